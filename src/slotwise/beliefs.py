@@ -1,0 +1,66 @@
+"""What a tracker says about a slot."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+Speaker = Literal["user", "assistant"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The turn that set a value, counted from 0, and the words that say so, if any do.
+
+    `start` and `end` index the speaker's text in turn `quoted_turn`. That is earlier than
+    `turn` when the user takes up something that was said before. A value from
+    `session.set` has the role "application".
+    """
+
+    turn: int
+    text: str | None = None
+    role: Speaker | Literal["application"] | None = None
+    quoted_turn: int | None = None
+    start: int | None = None
+    end: int | None = None
+
+
+class Alternative(NamedTuple):
+    """A runner-up. A value of None is the chance that the slot is unset."""
+
+    value: str | None
+    confidence: float
+
+
+@dataclass(frozen=True)
+class SlotBelief:
+    """A slot's value, the probability that it is right, the runners-up, and the evidence."""
+
+    value: str
+    confidence: float
+    alternatives: tuple[Alternative, ...]
+    evidence: Evidence
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "value": self.value,
+            "confidence": round(self.confidence, 4),
+            "alternatives": [
+                {"value": value, "confidence": round(chance, 4)}
+                for value, chance in self.alternatives
+            ],
+            "evidence": dict(vars(self.evidence)),
+        }
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The state after a turn. `changes` gives each new value, and None for a cleared slot."""
+
+    state: dict[str, str]
+    changes: dict[str, str | None]
+    slots: dict[str, SlotBelief]
+
+    def prediction(self, details: bool) -> dict[str, Any]:
+        """The fields that a tracked user message gains."""
+        if not details:
+            return {"state": self.state}
+        return {"state": self.state, "slots": {n: b.to_dict() for n, b in self.slots.items()}}

@@ -1,0 +1,205 @@
+"""Conversations, in the chat-message shape, and the turns that they are made of."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, PrivateAttr, field_validator
+
+from slotwise.errors import SlotwiseError, shorten
+from slotwise.values.text import is_unset
+
+FORMAT_VERSION = 1
+
+State = dict[str, str]
+Labels = dict[str, tuple[str, ...]]
+"""A gold state: for each slot that is set, the values that count as right."""
+
+
+class Exchange(NamedTuple):
+    """The text of one turn. It is all that a model is given, so it cannot reach a label."""
+
+    system: str
+    user: str
+
+
+class Example(NamedTuple):
+    """A labelled dialogue, reduced to what training needs."""
+
+    exchanges: list[Exchange]
+    labels: list[Labels]
+
+
+def _label_text(slot: str, value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str | int | float):
+        return str(value)
+    raise ValueError(
+        f"slot {slot!r} should hold a string or a list of strings, found {shorten(value)}"
+    )
+
+
+class Message(BaseModel):
+    """One chat message. Fields that slotwise does not use are kept and written back."""
+
+    model_config = ConfigDict(extra="allow")
+
+    role: Literal["user", "assistant", "system", "developer", "tool", "function"]
+    content: str | list[Any] | None = None
+    state: dict[str, str | list[str]] | None = None
+
+    @field_validator("role", mode="before")
+    @classmethod
+    def _any_case(cls, role: object) -> object:
+        return role.strip().lower() if isinstance(role, str) else role
+
+    @field_validator("content", mode="plain")
+    @classmethod
+    def _text_or_parts(cls, content: object) -> object:
+        if content is None or isinstance(content, str):
+            return content
+        if isinstance(content, list) and all(isinstance(_part_text(p), str) for p in content):
+            return content
+        raise ValueError(f"should be text, null or a list of parts, found {shorten(content)}")
+
+    @field_validator("state", mode="before")
+    @classmethod
+    def _values_as_text(cls, state: object) -> object:
+        if not isinstance(state, dict):
+            return state
+        return {
+            slot: [_label_text(slot, member) for member in value if member is not None]
+            if isinstance(value, list | tuple)
+            else _label_text(slot, value)
+            for slot, value in state.items()
+            if value is not None
+        }
+
+    @property
+    def text(self) -> str:
+        """The content as plain text. Text parts are joined by line breaks."""
+        if isinstance(self.content, list):
+            return "\n".join(filter(None, map(_part_text, self.content)))
+        return self.content or ""
+
+
+def _part_text(part: Any) -> Any:
+    if not isinstance(part, dict):
+        return part
+    is_text = part.get("type", "text") in ("text", "input_text", "output_text")
+    return part.get("text", "") if is_text else ""
+
+
+class Dialogue(BaseModel):
+    """One conversation, with or without states."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: str | int | None = None
+    messages: list[Message]
+    today: date | None = None
+    _origin: str = PrivateAttr("")
+    _repairs: str = PrivateAttr("")
+
+    def model_post_init(self, context: Any) -> None:
+        version = (self.model_extra or {}).get("format_version", FORMAT_VERSION)
+        if version != FORMAT_VERSION:
+            raise ValueError(
+                f"this dialogue has format version {shorten(version)}, and this slotwise reads "
+                f"version {FORMAT_VERSION}. Upgrade slotwise"
+            )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dialogue) and self.to_dict() == other.to_dict()
+
+    def found_at(self, origin: str, repairs: str = "") -> "Dialogue":
+        """Note where the dialogue came from, and which repairs its reader makes to labels."""
+        self._origin, self._repairs = origin, repairs or self._repairs
+        return self
+
+    @property
+    def repairs(self) -> str:
+        return self._repairs
+
+    @property
+    def place(self) -> str:
+        """How a message names this dialogue."""
+        name = "a dialogue" if self.id is None else f"dialogue {self.id!r}"
+        if not self._origin:
+            return name
+        return self._origin if self.id is None else f"{self._origin} ({name})"
+
+    @property
+    def user_messages(self) -> list[Message]:
+        return [message for message in self.messages if message.role == "user"]
+
+    def exchanges(self) -> list[Exchange]:
+        """Each user message, with the assistant's text since the user message before it."""
+        exchanges: list[Exchange] = []
+        said: list[str] = []
+        for message in self.messages:
+            if message.role == "assistant" and message.text:
+                said.append(message.text)
+            elif message.role == "user":
+                exchanges.append(Exchange("\n".join(said), message.text))
+                said = []
+        return exchanges
+
+    def labels(self) -> list[Labels]:
+        """The state after each turn. A turn without one is an error."""
+        labels = []
+        for number, message in enumerate(self.user_messages, 1):
+            if message.state is None:
+                raise SlotwiseError(
+                    f'{self.place}: turn {number} has no "state". '
+                    "Give every user message one; {} means that no slot is set."
+                )
+            labels.append(as_labels(message.state))
+        return labels
+
+    def with_predictions(self, turns: Iterable[Mapping[str, Any]]) -> "Dialogue":
+        """A copy whose user messages hold these fields in place of any earlier state."""
+        remaining = iter(turns)
+        messages = []
+        for message in self.messages:
+            if message.role == "user":
+                kept = message.model_dump(exclude_unset=True, exclude={"state", "slots"})
+                messages.append(Message.model_validate({**kept, **next(remaining)}))
+            else:
+                messages.append(message)
+        return self.model_copy(update={"messages": messages})
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = self.model_dump(exclude_unset=True)
+        return fields | {"today": self.today.isoformat()} if self.today else fields
+
+
+def unique(dialogues: Iterable[Dialogue]) -> Iterator[Dialogue]:
+    """The dialogues, with a repeated id as an error."""
+    places: dict[str, str] = {}
+    for dialogue in dialogues:
+        if dialogue.id is not None:
+            if (first := places.get(str(dialogue.id))) is not None:
+                raise SlotwiseError(
+                    f"{dialogue.place}: duplicate id, first used by {first}. "
+                    "Give each dialogue an id of its own."
+                )
+            places[str(dialogue.id)] = dialogue.place
+        yield dialogue
+
+
+def is_update(slot: str, before: Labels, after: Labels) -> bool:
+    """Whether a slot's value changes. A list of spellings that only grows is no change."""
+    old, new = before.get(slot, ()), after.get(slot, ())
+    return old != new and set(old).isdisjoint(new)
+
+
+def as_labels(state: Mapping[str, str | list[str]]) -> Labels:
+    """The set slots of a state, each with its accepted values."""
+    labels = {}
+    for slot, value in state.items():
+        members = (value,) if isinstance(value, str) else value
+        if accepted := tuple(member for member in members if not is_unset(member)):
+            labels[slot] = accepted
+    return labels

@@ -1,0 +1,1 @@
+"""Values: their spellings, and the grammars of the slot types."""

@@ -1,0 +1,109 @@
+"""Dates in English. One that needs a reference date stays as words until it is given one."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, timedelta
+
+from slotwise.values.numbers import BELOW_100, count
+
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_MONTHS = (
+    "january february march april may june july august september october november december"
+).split()
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+).split()
+_DAYS = {word: n for n, word in enumerate(_ORDINALS, 1)} | {"thirtieth": 30, "thirty first": 31}
+_DAYS |= {f"twenty {word}": 20 + n for n, word in enumerate(_ORDINALS[:9], 1)}
+_OFFSETS = {"day after tomorrow": 2, "tomorrow": 1, "today": 0, "tonight": 0, "yesterday": -1}
+
+_WEEKDAY = "|".join(_WEEKDAYS)
+_MONTH = "|".join([*_MONTHS, "sept", *(month[:3] for month in _MONTHS)])
+_NUMERAL = r"(?:3[01]|[12]\d|0?[1-9])"
+_ORDINAL = "|".join([_NUMERAL + "(?:st|nd|rd|th)", *(w.replace(" ", r"[\s-]") for w in _DAYS)])
+_DAY = rf"(?:{_ORDINAL}|{_NUMERAL}(?![:.]\d|\s?[ap]\.?m\b))\b"
+_DATE = re.compile(
+    rf"""(?<!\w)(?:
+        (?P<iso>\d{{4}}[-/]\d\d?[-/]\d\d?)
+      | (?P<numeric>\d\d?[/.-]\d\d?[/.-]\d{{4}}|\d\d?/\d\d?(?:/\d\d)?)
+      | (?:(?:{_WEEKDAY}),?\s(?:the\s)?)?
+        (?: (?: (?P<month>{_MONTH})\.?\s(?:the\s)?(?P<day>{_DAY})
+              | (?P<day_first>{_DAY})\s(?:of\s)?(?P<month_last>{_MONTH})\b)
+            (?:,?\s(?P<year>(?:19|20)\d\d))?
+          | (?P<bare_day>{_ORDINAL})(?:\sof\s(?P<which_month>this|next)\smonth)?)
+      | (?:(?P<which>this\scoming|this|next|last|coming)\s)?(?P<weekday>{_WEEKDAY})
+        (?:,?\s(?P<which_week>this|next)\sweek)?
+      | (?P<named>{"|".join(name.replace(" ", "[ ]") for name in _OFFSETS)})
+      | in\s(?P<amount>a|\d{{1,3}}|{BELOW_100})\s(?P<unit>day|week)s?
+    )(?!\w)""",
+    re.IGNORECASE | re.VERBOSE | re.ASCII,
+)
+
+
+def _day(text: str) -> int:
+    return _DAYS.get(re.sub(r"[\s-]", " ", text)) or int(text.rstrip("stndrh"))
+
+
+def _on_calendar(found: dict[str, str], today: date | None) -> date | None:
+    """A date given by its day. Without a year or a month, it is the next such day."""
+    if found["iso"]:
+        return date(*map(int, re.split("[-/]", found["iso"])))
+    if found["numeric"]:
+        a, b, *year = map(int, re.split("[/.-]", found["numeric"]))
+        ambiguous = a != b and max(a, b) <= 12
+        return (
+            None if ambiguous or not year or year[0] < 100 else date(year[0], min(a, b), max(a, b))
+        )
+    day = _day(found["day"] or found["day_first"] or found["bare_day"])
+    name = found["month"] or found["month_last"]
+    month = name and 1 + [each[:3] for each in _MONTHS].index(name[:3])
+    if month and found["year"]:
+        return date(int(found["year"]), month, day)
+    if today is None:
+        return None
+    for ahead in {"this": [0], "next": [1]}.get(found["which_month"], range(50)):
+        year_then, month_then = divmod(today.year * 12 + today.month - 1 + ahead, 12)
+        with suppress(ValueError):
+            then = date(year_then, month_then + 1, day)
+            if (then >= today or found["which_month"]) and (not month or month == then.month):
+                return then
+    return None
+
+
+def _days_ahead(found: dict[str, str], today: date) -> int:
+    if found["named"]:
+        return _OFFSETS[found["named"]]
+    if found["amount"]:
+        amount = 1 if found["amount"] == "a" else count(found["amount"])
+        return amount * (7 if found["unit"] == "week" else 1)
+    within_week = _WEEKDAYS.index(found["weekday"]) - today.weekday()
+    if "next" in (found["which"], found["which_week"]):
+        return within_week + 7
+    if found["which"] == "last":
+        return within_week % 7 - 7
+    return within_week if found["which_week"] else within_week % 7
+
+
+def _value(match: re.Match[str], today: date | None) -> str:
+    found = {name: group.lower() for name, group in match.groupdict("").items()}
+    day = None
+    with suppress(ValueError, OverflowError):  # such as 30 February
+        if not (found["named"] or found["amount"] or found["weekday"]):
+            day = _on_calendar(found, today)
+        elif today:
+            day = today + timedelta(_days_ahead(found, today))
+    return day.isoformat() if day else " ".join(match[0].lower().split())
+
+
+def scan(text: str) -> Iterator[tuple[int, int, str]]:
+    """Each date in the text: its start, its end, and YYYY-MM-DD or its words in lower case."""
+    for match in _DATE.finditer(text):
+        yield *match.span(), _value(match, None)
+
+
+def anchor(value: str, today: date) -> str:
+    """A date that `scan` left as words, as YYYY-MM-DD if the reference date settles it."""
+    match = _DATE.fullmatch(value)
+    return _value(match, today) if match else value

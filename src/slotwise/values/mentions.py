@@ -1,0 +1,55 @@
+"""Where a text spells a value."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from slotwise.values import booleans, dates, numbers, times
+from slotwise.values.text import spelling_key, words
+
+SlotType = Literal["time", "number", "date", "boolean"]
+Span = tuple[int, int]
+
+SCANNERS: dict[SlotType, Callable[[str], Iterator[tuple[int, int, str]]]] = {
+    "time": times.scan,
+    "number": numbers.scan,
+    "date": dates.scan,
+    "boolean": booleans.scan,
+}
+
+
+def normalise(slot_type: SlotType, text: str) -> str | None:
+    """The one value of this type that the text holds, in its documented form."""
+    found = [value for _, _, value in SCANNERS[slot_type](text)]
+    return found[0] if len(found) == 1 else None
+
+
+class Mentions:
+    """An index of one text, for looking up many values."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._starts: dict[int, int] = {}  # from places in `_keys` to places in the text
+        self._ends: dict[int, int] = {}
+        self._typed: dict[SlotType, list[tuple[int, int, str]]] = {}
+        self._keys = ""
+        for start, end in words(text):
+            if key := spelling_key(text[start:end]):
+                self._starts[len(self._keys)] = start
+                self._keys += key
+                self._ends[len(self._keys)] = end
+
+    def expressions(self, slot_type: SlotType) -> list[tuple[int, int, str]]:
+        """Every whole expression of this type. "7:30" inside "7:30 pm" is not one."""
+        if slot_type not in self._typed:
+            self._typed[slot_type] = list(SCANNERS[slot_type](self._text))
+        return self._typed[slot_type]
+
+    def of(self, value: str, slot_type: SlotType | None = None) -> list[Span]:
+        """The runs of whole words that spell the value, from first to last."""
+        if slot_type:
+            return [(a, b) for a, b, found in self.expressions(slot_type) if found == value]
+        key, spans, at = spelling_key(value), [], -1
+        while key and (at := self._keys.find(key, at + 1)) >= 0:
+            if at in self._starts and at + len(key) in self._ends:
+                spans.append((self._starts[at], self._ends[at + len(key)]))
+        return spans

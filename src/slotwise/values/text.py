@@ -1,0 +1,33 @@
+"""When two spellings are one value, and where the words of a text lie."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+NONE = "none"
+DONTCARE = "dontcare"
+
+# Thai and Lao, kana and Han, and Hangul do not put a space around every word.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+|\S")
+_APOSTROPHES = str.maketrans("", "", "'\u2019")
+
+
+@lru_cache(maxsize=8192)
+def match_key(value: str) -> str:
+    """What strict scoring compares: NFKC, case folded, without white space."""
+    return "".join(unicodedata.normalize("NFKC", value).casefold().split())
+
+
+def spelling_key(value: str) -> str:
+    """What a tracker compares: also without apostrophes, so "King's Lynn" is "kings lynn"."""
+    return match_key(value).translate(_APOSTROPHES)
+
+
+def is_unset(value: str) -> bool:
+    return match_key(value) in ("", NONE)
+
+
+def words(text: str) -> list[tuple[int, int]]:
+    """The start and end of each word and each punctuation mark."""
+    return [match.span() for match in _WORD.finditer(text)]

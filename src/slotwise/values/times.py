@@ -1,0 +1,79 @@
+"""Clock times in English, typed or spoken. Date libraries misread these, hence a grammar."""
+
+import re
+from collections.abc import Iterator
+
+from slotwise.values.numbers import BELOW_100, SMALL, UNIT, count
+
+_HOUR = rf"(?:2[0-4]|[01]?\d)(?!\d)|(?:{'|'.join(reversed(SMALL[1:]))}|twenty)\b"
+_MINUTE = (
+    rf"(?:(?:twenty|thirty|forty|fifty)(?:[\s-]{UNIT})?|(?:oh|o)\s{UNIT}|{'|'.join(SMALL[10:])})\b"
+)
+_NAMED = r"(?:noon|midday|midnight)\b"
+_PART = "morning|afternoon|evening|night"
+_TIME = re.compile(
+    rf"""(?<!\w)(?<!\d[:.])
+    (?:(?P<part_before>{_PART}|tonight)\s(?:at\s)?)?
+    (?:
+        (?P<offset>half|(?:a\s)?quarter|(?:\d\d?|{BELOW_100})\sminutes?|
+            (?:twenty[\s-]five|five|ten|twenty|5|10|20|25)(?=\s(?:past|to)\s))
+        \s(?P<direction>past|after|to|till|before)\s(?P<base>{_NAMED}|{_HOUR})(?![:.]\d)
+      | half\s(?P<half>{_HOUR})
+      | (?P<packed>(?:2[0-4]|[01]?\d)[0-5]\d)(?!\d)
+      | (?:(?:12|twelve)\s)?(?P<named>{_NAMED})
+      | (?P<hour>{_HOUR})
+        (?:(?::\s?|[.;h\s])(?P<minute>[0-5]\d)(?::[0-5]\d(?<=:\d\d:\d\d))?(?![:.]?\d)
+          | [\s-](?P<spoken_minute>{_MINUTE})
+          | \shundred\b
+          | (?![:.]\d))
+    )
+    (?:\s?o['"\u2019\s]?clock\b)?
+    (?:\s?(?P<meridiem>[ap])(?:\.\s?m\b\.?|\s?m\b))?
+    (?:\s(?:in\sthe\s|at\s|this\s|to)(?P<part_after>{_PART})\b)?
+    (?!\w)""",
+    re.IGNORECASE | re.VERBOSE | re.ASCII,
+)
+
+
+def _hour(text: str) -> int:
+    return {"noon": 12, "midday": 12, "midnight": 0}.get(text) or count(text)
+
+
+def _clock(found: dict[str, str]) -> tuple[int, int]:
+    """The hour that was named, and the minutes to add to it."""
+    if offset := found["offset"]:
+        minutes = {"half": 30, "quarter": 15}.get(offset.split()[-1]) or count(
+            re.sub(r"\sminutes?", "", offset)
+        )
+        return _hour(found["base"]), minutes if found["direction"] in (
+            "past",
+            "after",
+        ) else -minutes
+    if found["half"]:
+        return _hour(found["half"]), 30
+    if found["packed"]:
+        return divmod(int(found["packed"]), 100)
+    minutes = count(found["minute"] or found["spoken_minute"])
+    return _hour(found["named"] or found["hour"]), minutes
+
+
+def _in_24_hours(hour: int, meridiem: str, part: str) -> int:
+    if not 1 <= hour <= 12 or not (meridiem or part):
+        return hour
+    if meridiem:
+        late = meridiem == "p"
+    elif part.endswith("night"):
+        late = 5 <= hour < 12
+    else:
+        late = part != "morning"
+    return hour % 12 + 12 * late
+
+
+def scan(text: str) -> Iterator[tuple[int, int, str]]:
+    """Each time in the text: its start, its end, and its value as HH:MM."""
+    for match in _TIME.finditer(text):
+        found = {name: group.lower() for name, group in match.groupdict("").items()}
+        hour, minutes = _clock(found)
+        part = found["part_after"] or found["part_before"]
+        total = _in_24_hours(hour, found["meridiem"], part) * 60 + minutes
+        yield *match.span(), f"{total // 60 % 24:02}:{total % 60:02}"
