@@ -1,0 +1,1 @@
+"""Reading and writing dialogues: one module for each format."""

@@ -1,0 +1,42 @@
+"""Prediction files in the shape of Tomiinek/MultiWOZ_Evaluation."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+from slotwise.dialogue import Dialogue, unique
+from slotwise.formats import labels
+
+SIGN = re.compile(r'\A\s*\{\s*"[^"]+"\s*:\s*\[\s*\{\s*"(?:response|state|active_domains)"')
+
+_NAMES = {"leaveat": "leave", "arriveby": "arrive"}
+
+
+def convert(data: dict[str, Any], all_domains: bool) -> Iterator[Dialogue]:
+    for name, turns in data.items():
+        states = [labels.predicted_state(turn["state"], all_domains) for turn in turns]
+        messages = [labels.user(None, state) for state in states]
+        yield Dialogue.model_validate({"id": labels.multiwoz_id(name), "messages": messages})
+
+
+def _nested(state: labels.Slots) -> dict[str, dict[str, str]]:
+    return {
+        domain: {
+            _NAMES.get(slot, slot).removeprefix("book") if domain in labels.DOMAINS else slot: value
+            for slot, value in slots.items()
+        }
+        for domain, slots in labels.nested_state(state).items()
+    }
+
+
+def write(dialogues: Iterable[Dialogue], out: IO[str]) -> None:
+    data = {
+        str(number if dialogue.id is None else dialogue.id).lower(): [
+            {"response": "", "state": _nested(message.state or {})}
+            for message in dialogue.user_messages
+        ]
+        for number, dialogue in enumerate(unique(dialogues), 1)
+    }
+    json.dump(data, out, ensure_ascii=False)
+    out.write("\n")

@@ -1,0 +1,102 @@
+"""Telling a file's format from its first bytes, and reading it as that."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from slotwise.dialogue import Dialogue
+from slotwise.errors import SlotwiseError, explain
+from slotwise.formats import convlab, jsonl, multiwoz, mwzeval, sgd, trade
+from slotwise.formats.sources import HEAD_BYTES, File
+
+KNOWN = (
+    "Known formats: slotwise's JSON Lines; CSV, TSV and XLSX sheets; MultiWOZ 2.0 to 2.4; TRADE; "
+    "WOZ 2.0; Schema-Guided Dialogue; ConvLab-3; and mwzeval's and ConvLab-3's predictions."
+)
+
+
+class Format(NamedTuple):
+    name: str
+    sign: re.Pattern[str]
+    convert: Callable[[Any, bool], Iterator[Dialogue]] | None = None  # from one JSON document
+
+
+def _chat_document(data: Any, all_domains: bool) -> Iterator[Dialogue]:
+    return map(Dialogue.model_validate, data if isinstance(data, list) else [data])
+
+
+LINES = Format(
+    "JSON Lines", re.compile(r'\A\s*\{[^\n]*"messages"\s*:[^\n]*[^\s\[{,][ \t\r]*(\n|\Z)')
+)
+SHEET = Format("sheet", re.compile(r"\APK\x03\x04|\A\s*[^\s{\[\x00]"))
+MULTIWOZ = Format("MultiWOZ", multiwoz.SIGN, multiwoz.convert)
+CONVLAB = Format("ConvLab-3", convlab.SIGN, convlab.convert)
+_FORMATS = (
+    LINES,
+    SHEET,
+    Format("chat JSON", re.compile(r'"messages"\s*:'), _chat_document),
+    Format("ConvLab-3 prediction", convlab.PREDICTIONS_SIGN, convlab.convert_predictions),
+    CONVLAB,
+    Format("TRADE or WOZ", trade.SIGN, trade.convert),
+    Format("SGD", sgd.SIGN, sgd.convert),
+    Format("mwzeval", mwzeval.SIGN, mwzeval.convert),
+    MULTIWOZ,
+)
+
+
+def head(stream: Any) -> str:
+    """The first characters, good enough for matching. NULs are dropped so that UTF-16 shows."""
+    data: bytes = stream.peek(HEAD_BYTES)[:HEAD_BYTES]
+    return data.decode("latin-1").lstrip("\xef\xbb\xbf\xff\xfe").replace("\0", "")
+
+
+def recognise(start: str) -> Format | None:
+    return next((each for each in _FORMATS if each.sign.search(start)), None)
+
+
+def read_file(file: File, all_domains: bool) -> Iterator[Dialogue]:
+    with file.open() as stream:
+        start = head(stream)
+        found = recognise(start)
+        if found is SHEET:
+            if start.startswith(("\xfd7zXZ", "BZh")) or "ustar" in start[:265]:
+                raise SlotwiseError(f"{file.name}: unpack this archive first, or use zip or gzip.")
+            from slotwise.formats import sheets
+
+            yield from sheets.read(file.whole(stream), file.name, KNOWN)
+        elif found and found.convert:
+            yield from converted(found, file.json(stream), file.name, all_domains)
+        elif found or not start.strip():
+            yield from jsonl.read(stream, file.name)
+        else:
+            yield from _unrecognised(file, stream, start)
+
+
+def _unrecognised(file: File, stream: Any, start: str) -> Iterator[Dialogue]:
+    """It may be JSON Lines after all, if its first line is long or arrives in pieces."""
+    if not re.match(r"\s*\{[ \t]*[^\s]", start):
+        file.json(stream)  # if it is cut short, say where
+        raise SlotwiseError(f"{file.name}: unknown format. {KNOWN}")
+    dialogues = jsonl.read(stream, file.name)
+    try:
+        yield next(dialogues)
+    except SlotwiseError as error:
+        raise SlotwiseError(f"{error} {KNOWN}") from None
+    yield from dialogues
+
+
+def converted(found: Format, data: Any, name: str, all_domains: bool) -> list[Dialogue]:
+    assert found.convert
+    dialogues: list[Dialogue] = []
+    try:
+        for dialogue in found.convert(data, all_domains):
+            dialogues.append(dialogue.found_at(name))
+    except (KeyError, TypeError, AttributeError, IndexError, ValueError) as error:
+        cause = explain(error.errors()[0]) if isinstance(error, ValidationError) else str(error)
+        raise SlotwiseError(
+            f"{name}, entry {len(dialogues) + 1}: not a whole {found.name} record "
+            f"({'it lacks ' if isinstance(error, KeyError) else ''}{cause})."
+        ) from None
+    return dialogues

@@ -1,0 +1,145 @@
+"""A sheet with a row for each message and a column for each slot.
+
+An empty cell leaves its slot as it was, and `none` clears it. So a sheet that gives only the
+changes and one that repeats the whole state mean the same.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from slotwise.dialogue import Dialogue
+from slotwise.errors import SlotwiseError, located, shorten
+from slotwise.formats.tables import Table, read_table
+from slotwise.values.text import is_unset
+
+# For each of the sheet's own columns, the headers that name it, the surest first.
+HEADERS = {
+    "conversation": ("conversation", "conversationid", "dialogue", "dialogueid", "dialog", "id"),
+    "speaker": ("speaker", "role", "sender"),
+    "text": ("text", "content", "utterance", "message"),
+    "today": ("today",),
+}
+ROLES = dict.fromkeys(("user", "customer", "client", "caller", "guest", "visitor"), "user")
+ROLES |= dict.fromkeys(("assistant", "agent", "bot", "operator", "staff", "support"), "assistant")
+ALTERNATIVES = " | "
+FORMULA = re.compile(r"'*[=+\-@\t\r]")  # a text sheet guards these with one more apostrophe
+
+_RETYPED = (
+    (re.compile(r"(\d\d?):(\d\d):00"), lambda m: f"{int(m[1]):02}:{m[2]}"),
+    (
+        re.compile(r"(\d\d?):(\d\d):00 ([AP])M"),
+        lambda m: f"{int(m[1]) % 12 + 12 * (m[3] == 'P'):02}:{m[2]}",
+    ),
+    (re.compile(r"(-?\d+)[.,]0"), lambda m: m[1]),
+    (re.compile("TRUE|FALSE"), lambda m: m[0].title()),
+)
+
+
+def _columns(header: list[str]) -> dict[str, int]:
+    keys = ["".join(filter(str.isalnum, cell.lower())) for cell in header]
+    found = {own: [keys.index(n) for n in names if n in keys] for own, names in HEADERS.items()}
+    return {own: places[0] for own, places in found.items() if places}
+
+
+def read(data: bytes, name: str, known_formats: str) -> Iterator[Dialogue]:
+    table = read_table(data, name, lambda row: {"speaker", "text"} <= set(_columns(row)))
+    if table is None:
+        raise SlotwiseError(
+            f"{name}: unknown format. A sheet needs a header row with the columns conversation, "
+            f"speaker and text. {known_formats}"
+        )
+    return _Reader(table, guarded=not data.startswith(b"PK")).dialogues()
+
+
+@dataclass
+class _Conversation:
+    row: int
+    messages: list[dict[str, Any]] = field(default_factory=list)
+    state: dict[str, str | list[str]] = field(default_factory=dict)
+    today: str | None = None
+
+
+class _Reader:
+    def __init__(self, table: Table, guarded: bool) -> None:
+        self.table, self.guarded = table, guarded
+        self.own = _columns(table.header)
+        if "conversation" not in self.own:
+            raise SlotwiseError(
+                f"{table.name}: no column says which conversation a row belongs to. "
+                'Add one headed "conversation".'
+            )
+        self.slots: dict[int, str] = {}
+        for at, heading in enumerate(map(self._unguarded, table.header)):
+            if heading and at not in self.own.values() and not heading.startswith("#"):
+                if heading.casefold() in map(str.casefold, self.slots.values()):
+                    raise SlotwiseError(
+                        f"{table.name}: two columns are headed {heading!r}. Keep one."
+                    )
+                self.slots[at] = heading
+
+    def _unguarded(self, cell: str) -> str:
+        return cell[1:] if self.guarded and cell[:1] == "'" and FORMULA.match(cell) else cell
+
+    def dialogues(self) -> Iterator[Dialogue]:
+        conversations: dict[str, _Conversation] = {}
+        name = ""
+        for number, row in self.table.rows:
+            if [cell.strip() for cell in row] == self.table.header:
+                continue  # sheets that were pasted together repeat their header
+            cells = dict(enumerate(map(self._unguarded, row)))
+            with located(f"{self.table.name}, row {number}"):
+                name = cells.get(self.own["conversation"], "").strip() or name
+                if not name:
+                    raise SlotwiseError("the conversation cell is empty. Give it a name or number.")
+                self._add(conversations.setdefault(name, _Conversation(number)), cells)
+        for name, each in conversations.items():
+            place = f"{self.table.name}, row {each.row}"
+            with located(place):
+                today = {"today": each.today} if each.today else {}
+                dialogue = Dialogue.model_validate({"id": name, "messages": each.messages, **today})
+            yield dialogue.found_at(place)
+
+    def _add(self, conversation: _Conversation, cells: dict[int, str]) -> None:
+        header = self.table.header
+        if stray := [c for at, c in cells.items() if c.strip() and not any(header[at : at + 1])]:
+            raise SlotwiseError(
+                f"{shorten(stray[0])} is in a column with no header. "
+                "Name the column, or put quotes around text that holds the separator."
+            )
+        speaker, text = cells.get(self.own["speaker"], "").strip(), cells.get(self.own["text"], "")
+        if (role := ROLES.get(speaker.lower())) is None:
+            raise SlotwiseError(
+                f"the speaker {shorten(speaker)} could be either side. "
+                'Write "user" or "customer", and "assistant" or "agent".'
+            )
+        labelled = {
+            name: cell for at, name in self.slots.items() if (cell := cells.get(at, "").strip())
+        }
+        changes = {name: _value(cell) for name, cell in labelled.items()}
+        message: dict[str, Any] = {"role": role, "content": text}
+        if role == "user" and self.slots:
+            merged = conversation.state | changes
+            conversation.state = message["state"] = {k: v for k, v in merged.items() if v}
+        for name, value in changes.items():
+            if conversation.state.get(name, "") != value:
+                raise SlotwiseError(
+                    f"{name} changes on the assistant's row. A state follows the user's "
+                    "message, so move the value to the user's row that accepts it."
+                )
+        conversation.messages.append(message)
+        conversation.today = cells.get(self.own.get("today", -1), "").strip() or conversation.today
+
+
+def _value(cell: str) -> str | list[str]:
+    """A cell's label. The empty string clears the slot."""
+    values = [_as_typed(part.strip()) for part in cell.split(ALTERNATIVES) if not is_unset(part)]
+    return values if len(values) > 1 else "".join(values)
+
+
+def _as_typed(value: str) -> str:
+    for pattern, restore in _RETYPED:
+        if match := pattern.fullmatch(value):
+            return str(restore(match))
+    return value

@@ -1,0 +1,50 @@
+"""Writing dialogues in the format that a name asks for."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from slotwise.dialogue import Dialogue
+from slotwise.errors import SlotwiseError, suggest
+from slotwise.files import writing
+from slotwise.formats import convlab, jsonl, mwzeval
+
+SHEETS = ("csv", "tsv", "xlsx")
+FORMATS = ("jsonl", *SHEETS, "mwzeval", "convlab")
+DOUBT = 0.8
+
+
+def output_format(path: str | Path, to: str | None) -> str:
+    if to is None:
+        suffix = Path(str(path).lower().removesuffix(".gz")).suffix[1:]
+        return suffix if suffix in SHEETS else "jsonl"
+    if to not in FORMATS:
+        raise SlotwiseError(f"Cannot write the format {to!r}. {suggest(to, FORMATS)}")
+    return to
+
+
+def write(
+    dialogues: Iterable[Dialogue],
+    path: str | Path,
+    to: str | None = None,
+    *,
+    gold: Iterable[Dialogue] | None = None,
+    doubt: float = DOUBT,
+    slots: Iterable[str] = (),
+) -> None:
+    """Write to a file, which is replaced only once all is written. `-` is standard output.
+
+    `gold` is for ConvLab-3's shape, which holds it beside the predictions. A sheet has a column
+    for each of `slots` even if it is never set, and a workbook marks confidences below `doubt`.
+    """
+    to = output_format(path, to)
+    with writing(path) as out:
+        if to in SHEETS:
+            from slotwise.formats import sheet_writer
+
+            sheet_writer.write(dialogues, out, to, doubt, slots)
+        elif to == "convlab":
+            convlab.write_predictions(dialogues, out, gold)
+        elif to == "mwzeval":
+            mwzeval.write(dialogues, out)
+        else:
+            jsonl.write(dialogues, out)

@@ -1,0 +1,53 @@
+"""Figures from counts that add up over dialogues, and their spread when dialogues are resampled."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slotwise.scoring.verdicts import Verdict
+
+RESAMPLES = 1000
+FIGURES = ("joint_goal_accuracy", "slot_accuracy", "slot_f1", "change_accuracy")
+
+Floats = NDArray[np.float64]
+
+
+def counts(dialogues: Sequence[Sequence[Verdict]], slots: int) -> Floats:
+    """[dialogues, figures, 2]: each figure's numerator and denominator."""
+    rows = []
+    for verdicts in dialogues:
+        joint = [score for verdict in verdicts for score in verdict.joint]
+        right_slots = sum(max(0, slots - len(v.errors)) * v.predicted for v in verdicts)
+        found = sum(slot not in v.errors for v in verdicts for slot in v.labels)
+        rows.append(
+            [
+                (sum(joint), len(joint)),
+                (right_slots, slots * len(verdicts)),
+                (2 * found, sum(len(v.labels) + len(v.state) for v in verdicts)),
+                (sum(v.changes_right for v in verdicts), len(verdicts)),
+            ]
+        )
+    return np.array(rows, np.float64)
+
+
+def figures(totals: Floats) -> Floats:
+    """From [..., 2] totals. Where there was nothing to get right, the figure is 1."""
+    part, whole = totals[..., 0], totals[..., 1]
+    return np.divide(part, whole, out=np.ones_like(part), where=whole > 0)
+
+
+def resampled(table: Floats) -> Floats:
+    """The figures of each resample. Tables of the same length are resampled alike."""
+    random, size = np.random.default_rng(0), len(table)
+    flat = table.reshape(size, -1)
+    totals = [
+        np.bincount(random.integers(size, size=size), minlength=size) @ flat
+        for _ in range(RESAMPLES)
+    ]
+    return figures(np.array(totals).reshape(RESAMPLES, *table.shape[1:]))
+
+
+def interval(samples: Floats) -> tuple[float, float]:
+    low, high = np.percentile(samples, [2.5, 97.5])
+    return float(low), float(high)

@@ -1,0 +1,95 @@
+"""The rules by which a predicted state counts as right."""
+
+from collections.abc import Mapping
+from math import prod
+
+from rapidfuzz import fuzz
+from rapidfuzz.utils import default_process
+
+from slotwise.dialogue import Labels, Message, State
+from slotwise.errors import SlotwiseError, suggest
+from slotwise.schema import Schema
+from slotwise.values.text import DONTCARE, match_key
+
+
+class Strict:
+    """The same slots, and each value equal after NFKC, case folding and removing white space."""
+
+    name = "strict.1"
+
+    def __init__(self, schema: Schema | None = None) -> None:
+        self.schema = schema
+
+    def gold(self, labels: Labels) -> Labels:
+        return labels
+
+    def credit(self, slot: str, value: str, accepted: tuple[str, ...]) -> float:
+        """How right a value is, from 0 to 1."""
+        return float(value in accepted or match_key(value) in map(match_key, accepted))
+
+    def credits(self, labels: Labels, state: State) -> dict[str, float]:
+        """The credit of every slot that either side sets."""
+        return {
+            slot: self.credit(slot, state[slot], labels[slot])
+            if slot in state and slot in labels
+            else 0.0
+            for slot in {**labels, **state}
+        }
+
+    def joint(self, credits: Mapping[str, float], gold: Message) -> list[float]:
+        """The joint score of each unit in a turn. Here the turn is the one unit."""
+        return [prod(credits.values())]
+
+
+class Mwzeval(Strict):
+    """Tomiinek/MultiWOZ_Evaluation's rule, without its alias tables for venues."""
+
+    name = "mwzeval.1"
+
+    def gold(self, labels: Labels) -> Labels:
+        return {slot: values[:1] for slot, values in labels.items() if values[0] != DONTCARE}
+
+    def credit(self, slot: str, value: str, accepted: tuple[str, ...]) -> float:
+        return float(round(fuzz.partial_ratio(value.lower(), accepted[0].lower())) > 95)
+
+
+class Sgd(Strict):
+    """The Schema-Guided Dialogue rule: a product of slot scores for each service in a turn."""
+
+    name = "sgd.1"
+
+    def __init__(self, schema: Schema | None = None) -> None:
+        if schema is None:
+            raise SlotwiseError(
+                "The sgd protocol needs to know which slots are closed. Give gold data in SGD's "
+                "own format with its schema.json beside it, or pass --schema."
+            )
+        super().__init__(schema)
+        self._closed = {name for name, slot in schema.slots.items() if slot.choices}
+
+    def credit(self, slot: str, value: str, accepted: tuple[str, ...]) -> float:
+        if slot in self._closed:
+            return float(value.lower() == accepted[0].lower())
+        ratios = (fuzz.token_sort_ratio(value, v, processor=default_process) for v in accepted)
+        return round(max(ratios)) / 100
+
+    def joint(self, credits: Mapping[str, float], gold: Message) -> list[float]:
+        services = (gold.model_extra or {}).get("services")
+        if not isinstance(services, list):
+            raise SlotwiseError(
+                "The sgd protocol scores frames, and this gold data has none. "
+                "Give it in SGD's own format, or choose --protocol strict."
+            )
+        return [
+            prod(credit for slot, credit in credits.items() if slot.startswith(f"{service}-"))
+            for service in services
+        ]
+
+
+PROTOCOLS = {"strict": Strict, "mwzeval": Mwzeval, "sgd": Sgd}
+
+
+def protocol_named(name: str) -> type[Strict]:
+    if name not in PROTOCOLS:
+        raise SlotwiseError(f"There is no protocol {name!r}. {suggest(name, PROTOCOLS)}")
+    return PROTOCOLS[name]

@@ -1,0 +1,49 @@
+"""The HTML report: one file, which loads nothing from elsewhere."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from slotwise.dialogue import Dialogue, is_update
+from slotwise.files import writing
+from slotwise.scoring.scores import Scores
+from slotwise.scoring.verdicts import Verdict
+
+_ASSETS = Path(__file__).parent / "assets"
+
+
+def _turns(dialogue: Dialogue, verdicts: list[Verdict]) -> list[dict[str, Any]]:
+    """Each turn with the slots worth a look: those that change on either side, or are wrong."""
+    turns = []
+    for t, (exchange, turn) in enumerate(zip(dialogue.exchanges(), verdicts, strict=True)):
+        labels, state = (verdicts[t - 1].labels, verdicts[t - 1].state) if t else ({}, {})
+        rows = []
+        for slot in {**labels, **state, **turn.labels, **turn.state}:
+            new = is_update(slot, labels, turn.labels) or state.get(slot) != turn.state.get(slot)
+            if new or slot in turn.errors:
+                detail = turn.details.get(slot, {}) if new else {}
+                row = {
+                    "slot": slot,
+                    "gold": " | ".join(turn.labels.get(slot, ())),
+                    "predicted": turn.state.get(slot),
+                    "error": turn.errors.get(slot),
+                    "new": new,
+                    "confidence": detail.get("confidence"),
+                    "evidence": detail.get("evidence"),
+                }
+                rows.append({name: value for name, value in row.items() if value})
+        turns.append({**exchange._asdict(), "right": turn.right, "rows": rows})
+    return turns
+
+
+def write_report(scores: Scores, path: str | Path) -> None:
+    dialogues = [
+        {"id": str(number if dialogue.id is None else dialogue.id), "turns": _turns(dialogue, own)}
+        for number, (dialogue, own) in enumerate(scores.judged, 1)
+    ]
+    data = json.dumps({"scores": scores.to_dict(), "dialogues": dialogues}, separators=(",", ":"))
+    page = (_ASSETS / "report.html").read_text(encoding="utf-8")
+    for name in ("report.css", "report.js"):
+        page = page.replace(f"/*{name}*/", (_ASSETS / name).read_text(encoding="utf-8"))
+    with writing(path) as out:
+        out.write(page.replace("/*data*/", data.replace("<", "\\u003c")))
