@@ -1,0 +1,1 @@
+"""The architectures. Outside its own package, none is treated differently from the others."""

@@ -1,0 +1,1 @@
+"""The default tracker, which encodes each turn once."""

@@ -1,0 +1,152 @@
+"""One step of the incremental tracker, on either the torch network or its ONNX export."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from slotwise.architectures.engine import Engine
+from slotwise.architectures.incremental.belief import UNSET, Belief, Guess, answer, updated
+from slotwise.architectures.incremental.features import Window, windows_of
+from slotwise.architectures.incremental.known import KnownValues
+from slotwise.architectures.incremental.proposals import (
+    Floats,
+    Proposer,
+    ReadWindow,
+    likeliest,
+    softmax,
+)
+from slotwise.architectures.incremental.settings import (
+    COPY,
+    HEAD_WIDTH,
+    KEEP,
+    KNOWN,
+    POINTER_WIDTH,
+    SPAN,
+    IncrementalSettings,
+)
+from slotwise.beliefs import Evidence, SlotBelief
+from slotwise.dialogue import Exchange
+from slotwise.ontology import Ontology
+from slotwise.tokens import Tokenizer
+from slotwise.values.catalogue import Catalogue
+
+# The graph's inputs and outputs. Each layer's cached keys and values follow them.
+INPUTS = "ids segments opens closes distance earlier_keys reach".split()
+OUTPUTS = "gate known copy starts lengths keys".split()
+
+SURELY_KEPT = 0.995  # above this chance of keep, a slot costs no further work
+_NO_KEYS = np.zeros((0, POINTER_WIDTH), np.float32)
+
+
+class Logits(NamedTuple):
+    gate: Floats  # [J, 4]
+    known: Floats  # [J, V]
+    copy: Floats  # [J, J]
+    starts: Floats  # [J, tokens in sight]
+
+
+@dataclass(frozen=True)
+class Memory:
+    count: int
+    beliefs: tuple[Belief, ...]
+    windows: tuple[ReadWindow, ...]
+    pasts: tuple[Floats, ...]
+
+
+class IncrementalEngine(Engine[Memory]):
+    def __init__(
+        self,
+        run: Callable[[list[Any]], list[Any]],
+        settings: IncrementalSettings,
+        ontology: Ontology,
+        tokenizer: Tokenizer,
+        row: int,
+    ) -> None:
+        self.run, self.settings, self.ontology = run, settings, ontology
+        self.tokenizer, self.row = tokenizer, row
+        self.known = KnownValues(ontology)
+
+    def start(self) -> Memory:
+        slots, settings = len(self.ontology.names), self.settings
+        empty = np.zeros((slots, 2 * settings.width // HEAD_WIDTH, 0, HEAD_WIDTH), np.float32)
+        return Memory(0, (UNSET,) * slots, (), (empty,) * settings.layers)
+
+    def step(self, memory: Memory, exchange: Exchange, lists: Mapping[str, Catalogue]) -> Memory:
+        windows = windows_of(exchange, self.tokenizer, self.row)
+        for window in windows:
+            logits, memory = self.read(memory, window)
+            if window.sides[1].text or window is windows[-1]:  # not before the user has spoken
+                memory = replace(memory, beliefs=self._updated(memory, logits, lists))
+        return replace(memory, count=memory.count + 1)
+
+    def read(self, memory: Memory, window: Window) -> tuple[Logits, Memory]:
+        """Run the network, and remember the window. The beliefs stay as they were."""
+        earlier = memory.windows[1 - self.settings.window :]
+        texts = [*(each.text for each in earlier), window]
+        reach = [
+            len(texts) - n if side else -1 for n, each in enumerate(texts, 1) for side in each.opens
+        ]
+        gate, known, copy, starts, lengths, keys, *seen = self.run(
+            [
+                *(np.array([row], np.int64) for row in (window.ids, window.segments)),
+                *(np.array(row, np.int64) for row in (window.opens, window.closes)),
+                np.arange(len(earlier), -1, -1, dtype=np.int64)[None],
+                np.concatenate([_NO_KEYS, *(each.keys for each in earlier)]),
+                np.array([reach], np.int64),
+                *memory.pasts,
+            ]
+        )
+        pasts = tuple(np.ascontiguousarray(each[:, :, 1 - self.settings.window :]) for each in seen)
+        windows = (*earlier, ReadWindow(memory.count, window, keys, lengths))
+        return Logits(gate, known, copy, starts), replace(memory, windows=windows, pasts=pasts)
+
+    def _updated(
+        self, memory: Memory, logits: Logits, lists: Mapping[str, Catalogue]
+    ) -> tuple[Belief, ...]:
+        logits.gate[:, KEEP] += self.settings.keep_bias
+        gates = softmax(logits.gate)
+        proposer = Proposer(self.ontology, memory.windows)
+        beliefs = list(memory.beliefs)
+        for j in np.flatnonzero(gates[:, KEEP] < SURELY_KEPT).tolist():
+            listed = lists.get(self.ontology.names[j])
+            proposals = self._propose(j, gates[j].tolist(), logits, memory, proposer, listed)
+            beliefs[j] = updated(beliefs[j], proposals, memory.count)
+        return tuple(beliefs)
+
+    def _propose(
+        self,
+        j: int,
+        gate: list[float],
+        logits: Logits,
+        memory: Memory,
+        proposer: Proposer,
+        listed: Catalogue | None,
+    ) -> Iterator[Guess]:
+        name, values = self.ontology.names[j], self.known.by_slot[j]
+        spans = proposer.spans(name, logits.starts[j], listed)
+        yield from proposer.taken(name, spans, gate[SPAN], listed)
+        for at, chance in likeliest(
+            logits.known[j, self.known.index[j, : len(values)]], gate[KNOWN]
+        ):
+            yield proposer.known(name, values[at], chance, spans, listed)
+        for k, chance in likeliest(logits.copy[j], gate[COPY]):
+            yield from proposer.copies(name, memory.beliefs[k], chance, listed)
+
+    def beliefs(self, memory: Memory) -> dict[str, SlotBelief]:
+        answers = zip(self.ontology.names, map(answer, memory.beliefs), strict=True)
+        return {name: belief for name, belief in answers if belief}
+
+    def footprint(self, memory: Memory) -> int:
+        texts = sum(len(side.text) for each in memory.windows for side in each.text.sides)
+        tokens = sum(len(each.keys) for each in memory.windows)
+        return sum(past.nbytes for past in memory.pasts) + 1024 * tokens + 64 * texts
+
+    def assume(self, memory: Memory, state: Mapping[str, str]) -> Memory:
+        evidence = Evidence(memory.count - 1)
+        beliefs = tuple(
+            (Guess(state[name], 1.0, evidence),) if name in state else UNSET
+            for name in self.ontology.names
+        )
+        return replace(memory, beliefs=beliefs)

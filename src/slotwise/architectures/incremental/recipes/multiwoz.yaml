@@ -1,0 +1,13 @@
+# The bundled model, with --schema examples/multiwoz-schema.yaml. It starts from the bare encoder.
+encoder: sentence-transformers/all-MiniLM-L6-v2
+epochs: 4
+batch_size: 8
+encoder_rate: 1.5e-4
+head_rate: 7.0e-4
+hide_known: 0.3
+swap_values: 0.35
+dev_checks: 1
+credit: >-
+  MultiWOZ 2.1 (Budzianowski et al. 2018; Eric et al. 2020) with the dev labels of 2.4 (Ye et al.
+  2022), under the MIT licence. The encoder is all-MiniLM-L6-v2 (Sentence Transformers), under
+  Apache 2.0.

@@ -1,0 +1,52 @@
+"""Settings of the incremental tracker."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from slotwise.architectures.settings import Settings, Situation
+
+HEAD_WIDTH = 32
+POINTER_WIDTH = 128
+ROW = 128  # the most tokens that the encoder reads at once
+MAX_SPAN = 16  # tokens
+KEEP, KNOWN, SPAN, COPY = range(4)  # the moves that the gate chooses between
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class IncrementalSettings(Settings):
+    SHAPE = ("encoder", "width", "layers", "window")
+
+    width: int = Field(256, ge=HEAD_WIDTH, multiple_of=HEAD_WIDTH)
+    layers: int = Field(3, ge=1)
+    window: int = Field(12, ge=2)
+    keep_bias: float = 0.0
+
+    pointer_weight: float = Field(0.3, ge=0)
+    hide_known: Share = 0.3
+    word_dropout: Share = 0.04
+    trim_endings: Share = 0.6
+    everyday_talk: Share = 0.35
+    swap_values: Share = 0.35
+    invent_values: Share = 0.35
+    respell_typed: Share = 0.2
+    misspell: Share = 0.03
+    transcribe: Share = 0.08
+
+    @classmethod
+    def suited_to(cls, situation: Situation) -> dict[str, Any]:
+        suited = {"encoder_rate": 0.75 * situation.encoder_rate}
+        if situation.turns >= 10_000:
+            return suited
+        return suited | {
+            "epochs": max(20, min(100, 20_000 // situation.turns)),
+            "batch_size": 4,
+            "head_rate": 5e-4,
+            "hide_known": 0.7,
+            "everyday_talk": 0.2,
+            "swap_values": 0.5,
+        }
+
+
+SETTINGS = IncrementalSettings

@@ -1,0 +1,44 @@
+"""Text to token ids, with nothing truncated, padded or mistaken for a special token."""
+
+from typing import NamedTuple
+
+import tokenizers
+from pydantic import BaseModel
+
+
+class SpecialTokens(BaseModel):
+    cls: int
+    sep: int
+    pad: int
+    unk: int
+
+
+class Tokens(NamedTuple):
+    ids: list[int]
+    offsets: list[tuple[int, int]]
+
+
+class Tokenizer:
+    def __init__(self, backend: tokenizers.Tokenizer, special: SpecialTokens) -> None:
+        backend.no_truncation()
+        backend.no_padding()
+        backend.encode_special_tokens = True  # a user who types [SEP] has typed plain text
+        self.backend = backend
+        self.special = special
+
+    def __call__(self, text: str) -> Tokens:
+        """The tokens of a text. Their offsets leave out any leading space."""
+        encodable = text.encode("utf-8", "replace").decode()  # a lone surrogate becomes "?"
+        encoding = self.backend.encode(encodable, add_special_tokens=False)
+        offsets = [(b - len(text[a:b].lstrip()), b) for a, b in encoding.offsets]
+        return Tokens(encoding.ids, offsets)
+
+    def is_word(self, text: str) -> bool:
+        """Whether the vocabulary has this as one token, as it has most real words."""
+        ids = self(text).ids
+        return len(ids) == 1 and ids[0] != self.special.unk
+
+
+def tokens_within(offsets: list[tuple[int, int]], start: int, end: int) -> list[int]:
+    """The tokens that overlap a range of characters."""
+    return [n for n, (a, b) in enumerate(offsets) if a < end and b > start and a < b]
