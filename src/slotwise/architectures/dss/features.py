@@ -16,6 +16,7 @@ from slotwise.values.text import NONE, words
 log = logging.getLogger(__name__)
 
 # The paper's special tokens. Each is a token of the vocabulary plus a learned vector of its own.
+# [SLOT] borrows the last token of its slot's name, so that slots differ from the first step.
 PLAIN, SLOT, SEMICOLON, DASH = range(4)
 
 
@@ -119,7 +120,7 @@ class InputBuilder:
         made = Input()
         for name, ids in self._names.items():
             made.slot_positions.append(len(made.ids))
-            made.add([self.tokenizer.special.cls], SLOT)
+            made.add(ids[-1:] or self._dash, SLOT)
             made.add(ids)
             made.add(self._dash, DASH)
             made.add(self.tokenizer(state[name]).ids if name in state else self._none)

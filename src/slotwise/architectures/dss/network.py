@@ -29,6 +29,8 @@ class Embedding(nn.Module):
         super().__init__()
         self.encoder, self.unk, self.word_dropout = encoder, unk, word_dropout
         self.markers = nn.Embedding(4, encoder.embedding_width, padding_idx=PLAIN)
+        # Sentence encoders give short vectors, between which Eq. 2 could only be flat.
+        self.norm = nn.LayerNorm(encoder.width)
         with torch.no_grad():
             self.markers.weight *= 0.02
 
@@ -46,6 +48,7 @@ class Embedding(nn.Module):
                 words & (torch.rand_like(ids.float()) < self.word_dropout), self.unk
             )
         output = self.encoder(ids, in_dialogue.long(), visible, added=self.markers(markers))
+        output = self.norm(output)
         at_slots = padded([each.slot_positions for each in inputs], device)
         slots = output[torch.arange(len(inputs), device=device)[:, None], at_slots]
         longest = int(lengths.max())
