@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from pydantic import BaseModel
@@ -30,7 +29,7 @@ class Calibration(BaseModel):
             Alternative(value, min(chance * share, confidence))
             for value, chance in belief.alternatives
         )
-        return replace(belief, confidence=confidence, alternatives=others)
+        return SlotBelief(belief.value, confidence, others, belief.evidence)
 
 
 def fit_calibration(outcomes: Sequence[tuple[float, bool]]) -> Calibration:

@@ -8,7 +8,7 @@ from slotwise.beliefs import Alternative, Evidence, SlotBelief
 from slotwise.values.text import NONE, spelling_key
 
 KEPT = 6  # values
-NEGLIGIBLE = 1e-3
+NEGLIGIBLE = 4e-3
 WORTH_SHOWING = 0.01
 
 
@@ -16,6 +16,9 @@ class Guess(NamedTuple):
     value: str
     chance: float
     evidence: Evidence
+
+    def scaled(self, factor: float) -> "Guess":
+        return Guess(self.value, self.chance * factor, self.evidence)
 
 
 Belief = tuple[Guess, ...]
@@ -32,7 +35,7 @@ def updated(previous: Belief, proposals: Iterable[Guess], turn: int) -> Belief:
     proposals = list(proposals)
     keep = max(0.0, 1 - sum(guess.chance for guess in proposals))
     sources: dict[str, list[Guess]] = {}
-    for guess in [*(old._replace(chance=keep * old.chance) for old in previous), *proposals]:
+    for guess in [*(old.scaled(keep) for old in previous), *proposals]:
         sources.setdefault(spelling_key(guess.value), []).append(guess)
     pooled = sorted(map(_pooled, sources.values()), key=lambda guess: -guess.chance)
     best, *others = pooled[:KEPT]
@@ -40,10 +43,12 @@ def updated(previous: Belief, proposals: Iterable[Guess], turn: int) -> Belief:
         best = best._replace(evidence=replace(best.evidence, turn=turn))
     kept = [best, *(guess for guess in others if guess.chance >= NEGLIGIBLE)]
     total = sum(guess.chance for guess in kept)
-    return tuple(guess._replace(chance=guess.chance / total) for guess in kept)
+    return tuple(guess.scaled(1 / total) for guess in kept)
 
 
 def _pooled(guesses: list[Guess]) -> Guess:
+    if len(guesses) == 1:
+        return guesses[0]
     largest = max(guesses, key=lambda guess: guess.chance)
     return largest._replace(chance=sum(guess.chance for guess in guesses))
 

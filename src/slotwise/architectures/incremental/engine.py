@@ -36,7 +36,7 @@ from slotwise.values.catalogue import Catalogue
 INPUTS = "ids segments opens closes distance earlier_keys reach".split()
 OUTPUTS = "gate known copy starts lengths keys".split()
 
-SURELY_KEPT = 0.995  # above this chance of keep, a slot costs no further work
+SURELY_KEPT = 0.98  # above this chance of keep, a slot costs no further work
 _NO_KEYS = np.zeros((0, POINTER_WIDTH), np.float32)
 
 
@@ -125,7 +125,7 @@ class IncrementalEngine(Engine[Memory]):
         listed: Catalogue | None,
     ) -> Iterator[Guess]:
         name, values = self.ontology.names[j], self.known.by_slot[j]
-        spans = proposer.spans(name, logits.starts[j], listed)
+        spans = proposer.spans(name, logits.starts[j], max(gate[SPAN], gate[KNOWN]), listed)
         yield from proposer.taken(name, spans, gate[SPAN], listed)
         for at, chance in likeliest(
             logits.known[j, self.known.index[j, : len(values)]], gate[KNOWN]

@@ -37,10 +37,13 @@ def softmax(logits: Floats) -> Floats:
     return raised / raised.sum(-1, keepdims=True)
 
 
-def likeliest(logits: Floats, share: float = 1.0) -> list[tuple[int, float]]:
+def likeliest(logits: Floats, share: float) -> list[tuple[int, float]]:
     """The best few choices, with their chances times `share`."""
-    chances = softmax(logits) * share
-    likely = np.flatnonzero(chances >= NEGLIGIBLE)
+    if share < NEGLIGIBLE:
+        return []
+    raised = np.exp(logits - logits.max())
+    chances = raised * (share / raised.sum())
+    (likely,) = (chances >= NEGLIGIBLE).nonzero()
     ranked = zip(likely.tolist(), chances[likely].tolist(), strict=True)
     return sorted(ranked, key=lambda choice: -choice[1])[:CONSIDERED]
 
@@ -52,10 +55,15 @@ class Proposer:
         self.ontology, self.windows, self.number = ontology, windows, windows[-1].turn
         self._offsets = [0, *accumulate(len(window.keys) for window in windows)]
 
-    def spans(self, name: str, starts: Floats, listed: Catalogue | None) -> list[Guess]:
-        """The likeliest spans as they are written, whether or not the slot can take them."""
+    def spans(
+        self, name: str, starts: Floats, stake: float, listed: Catalogue | None
+    ) -> list[Guess]:
+        """The likeliest spans as they are written, whether or not the slot can take them.
+
+        `stake` is how much of the belief depends on them. The less, the fewer are worth finding.
+        """
         slot_type, found = self.ontology.schema.slots[name].type, []
-        for place, start_chance in likeliest(starts):
+        for place, start_chance in likeliest(starts, stake):
             at = bisect_right(self._offsets, place) - 1
             turn, text, _, lengths = self.windows[at]
             first = place - self._offsets[at]
@@ -63,12 +71,14 @@ class Proposer:
                 continue
             if slot_type:
                 if quote := text.expression(first, slot_type):
-                    found.append(Guess(quote.text, start_chance, self._evidence(turn, quote)))
+                    found.append(
+                        Guess(quote.text, start_chance / stake, self._evidence(turn, quote))
+                    )
                 continue
             for length, chance in likeliest(lengths[first], start_chance):
                 if text.closes[first + length : first + length + 1] == [text.opens[first]]:
                     value, quote = _in_list(text, first, length, chance, listed)
-                    found.append(Guess(value, chance, self._evidence(turn, quote)))
+                    found.append(Guess(value, chance / stake, self._evidence(turn, quote)))
         return sorted(found, key=lambda guess: -guess.chance)
 
     def taken(
@@ -77,7 +87,7 @@ class Proposer:
         """The guesses that the slot can take, in the form in which it takes them."""
         for text, chance, evidence in guesses:
             if value := (listed and listed.exact(text)) or self.ontology.resolve(name, text):
-                yield Guess(value, chance * share, replace(evidence, turn=self.number))
+                yield Guess(value, chance * share, evidence)
 
     def known(
         self, name: str, value: str, chance: float, spans: Sequence[Guess], listed: Catalogue | None
@@ -96,7 +106,11 @@ class Proposer:
     def copies(
         self, name: str, source: Belief, share: float, listed: Catalogue | None
     ) -> Iterator[Guess]:
-        likely = [guess for guess in source if guess.chance * share >= NEGLIGIBLE]
+        likely = [
+            Guess(value, chance, replace(evidence, turn=self.number))
+            for value, chance, evidence in source
+            if chance * share >= NEGLIGIBLE
+        ]
         return self.taken(name, likely, share, listed)
 
     def _evidence(self, quoted_turn: int, quote: Quote) -> Evidence:

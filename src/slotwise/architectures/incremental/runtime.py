@@ -30,7 +30,10 @@ class Graph:
         options.add_external_initializers(names, values)
         with loading(folder.path / GRAPH) as file:
             self._session = onnxruntime.InferenceSession(
-                file.read_bytes(), options, providers=["CPUExecutionProvider"]
+                file.read_bytes(),
+                options,
+                providers=["CPUExecutionProvider"],
+                disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two that it fuses
             )
             self.row = int(self._session.get_modelmeta().custom_metadata_map["row"])
         self._names = [each.name for each in self._session.get_inputs()]
