@@ -1,0 +1,45 @@
+"""Dialogue state tracking: what the user wants so far, how sure that is, and which words say so."""
+
+from slotwise.beliefs import Alternative, Evidence, SlotBelief, Turn
+from slotwise.checks import check
+from slotwise.dialogue import Dialogue, Message
+from slotwise.errors import SlotwiseError
+from slotwise.evaluation import evaluate
+from slotwise.formats.corpus import read
+from slotwise.formats.names import read_names
+from slotwise.formats.writer import write
+from slotwise.schema import Schema, Slot, read_schema
+from slotwise.scoring.api import compare, score
+from slotwise.scoring.comparison import Comparison
+from slotwise.scoring.scores import Scores
+from slotwise.session import Session
+from slotwise.tracker import Tracker, load
+from slotwise.training.api import train
+from slotwise.version import __version__
+
+__all__ = [
+    "Alternative",
+    "Comparison",
+    "Dialogue",
+    "Evidence",
+    "Message",
+    "Schema",
+    "Scores",
+    "Session",
+    "Slot",
+    "SlotBelief",
+    "SlotwiseError",
+    "Tracker",
+    "Turn",
+    "__version__",
+    "check",
+    "compare",
+    "evaluate",
+    "load",
+    "read",
+    "read_names",
+    "read_schema",
+    "score",
+    "train",
+    "write",
+]

@@ -1,0 +1,46 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from slotwise.errors import SlotwiseError
+
+File = Annotated[str, Argument(help="Dialogues in any known format; - is standard input.")]
+Gold = Annotated[str, Argument(help="Labelled dialogues in any known format.")]
+Model = Annotated[
+    str | None, Option(help="A model folder or Hub id.", show_default="the bundled MultiWOZ model")
+]
+Output = Annotated[str, Option("--output", "-o", help="Where to write.", show_default="stdout")]
+To = Annotated[
+    str | None,
+    Option(
+        help="jsonl, csv, tsv, xlsx, mwzeval or convlab.", show_default="from the name after -o"
+    ),
+]
+Split = Annotated[str | None, Option(help="train, dev, test or all.")]
+AllDomains = Annotated[
+    bool, Option("--all-domains", help="Keep MultiWOZ's bus, hospital and police slots.")
+]
+SchemaFile = Annotated[str | None, Option(help="A schema, as JSON or YAML.")]
+Dev = Annotated[str | None, Option(help="Labelled dialogues that are not trained on.")]
+Protocol = Annotated[str, Option(help="strict, mwzeval or sgd.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Report = Annotated[Path | None, Option(help="Also write an HTML report to this file.")]
+MissingAsWrong = Annotated[
+    bool, Option("--missing-as-wrong", help="Count turns without a prediction as wrong.")
+]
+Today = Annotated[str | None, Option(help="The date that 'next Friday' counts from: YYYY-MM-DD.")]
+Workers = Annotated[int | None, Option(min=1, help="Processes.", show_default="one for each core")]
+ValueLists = Annotated[
+    list[str] | None,
+    Option(help="Live value lists: a JSON file, or SLOT=FILE:COLUMN. Can be repeated."),
+]
+
+
+def protect_inputs(output: str | Path | None, *inputs: str | None, because: str) -> None:
+    for source in inputs:
+        paths = Path(output or "-"), Path(source or "-")
+        if all(path.is_file() for path in paths) and paths[0].samefile(paths[1]):
+            raise SlotwiseError(f"{output} is also an input, and {because}. Write to another file.")

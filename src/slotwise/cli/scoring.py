@@ -1,0 +1,167 @@
+"""`evaluate`, `score` and `compare`."""
+
+import json
+from typing import Annotated
+
+from typer import Argument, Option
+
+from slotwise import evaluation
+from slotwise.cli import options as o
+from slotwise.cli.display import percent, table
+from slotwise.parallel import available_cores
+from slotwise.scoring import api
+from slotwise.scoring.comparison import Comparison
+from slotwise.scoring.scores import Scores
+from slotwise.value_lists import lists_from_specs
+
+Predictions = Annotated[str, Argument(help="A system's output, in any known format.")]
+_TITLES = {
+    "joint_goal_accuracy": "Joint goal accuracy",
+    "slot_accuracy": "Slot accuracy",
+    "slot_f1": "Slot F1",
+    "change_accuracy": "Change accuracy",
+}
+_OVERWRITTEN = "the report would replace it"
+
+
+def evaluate(
+    file: o.Gold,
+    model: o.Model = None,
+    protocol: o.Protocol = "strict",
+    as_json: o.AsJson = False,
+    report: o.Report = None,
+    split: o.Split = None,
+    all_domains: o.AllDomains = False,
+    values: o.ValueLists = None,
+    today: o.Today = None,
+    gold_previous: Annotated[
+        bool, Option("--gold-previous", help="A diagnostic: start each turn from the gold state.")
+    ] = False,
+    workers: o.Workers = None,
+) -> None:
+    """Track labelled dialogues, and score the result."""
+    o.protect_inputs(report, file, because=_OVERWRITTEN)
+    scores = evaluation.evaluate(
+        file,
+        model,
+        protocol=protocol,
+        split=split,
+        all_domains=all_domains,
+        values=lists_from_specs(values),
+        today=today,
+        gold_previous=gold_previous,
+        report=report,
+        workers=workers or available_cores(),
+    )
+    print(json.dumps(scores.to_dict()) if as_json else summary(scores))
+
+
+def score(
+    gold: o.Gold,
+    predictions: Predictions,
+    schema: o.SchemaFile = None,
+    train: Annotated[str | None, Option(help="Training data, to tell unseen values apart.")] = None,
+    protocol: o.Protocol = "strict",
+    as_json: o.AsJson = False,
+    report: o.Report = None,
+    split: o.Split = None,
+    all_domains: o.AllDomains = False,
+    missing_as_wrong: o.MissingAsWrong = False,
+) -> None:
+    """Score any system's predictions."""
+    o.protect_inputs(report, gold, predictions, schema, train, because=_OVERWRITTEN)
+    scores = api.score(
+        gold,
+        predictions,
+        protocol=protocol,
+        schema=schema,
+        train=train,
+        split=split,
+        all_domains=all_domains,
+        missing_as_wrong=missing_as_wrong,
+        report=report,
+    )
+    print(json.dumps(scores.to_dict()) if as_json else summary(scores))
+
+
+def compare(
+    gold: o.Gold,
+    a: Predictions,
+    b: Predictions,
+    schema: o.SchemaFile = None,
+    protocol: o.Protocol = "strict",
+    as_json: o.AsJson = False,
+    split: o.Split = None,
+    all_domains: o.AllDomains = False,
+    missing_as_wrong: o.MissingAsWrong = False,
+) -> None:
+    """Say whether two systems really differ, and where."""
+    result = api.compare(
+        gold,
+        a,
+        b,
+        protocol=protocol,
+        schema=schema,
+        split=split,
+        all_domains=all_domains,
+        missing_as_wrong=missing_as_wrong,
+    )
+    print(json.dumps(result.to_dict()) if as_json else _difference(result))
+
+
+def weakest_slots(scores: Scores) -> str:
+    ranked = sorted(scores.by_slot.items(), key=lambda item: item[1]["f1"])[:3]
+    return ", ".join(f"{slot} {percent(own['f1'])}" for slot, own in ranked if own["f1"] < 1) or "-"
+
+
+def summary(scores: Scores) -> str:
+    rows = [
+        (
+            title,
+            "{}  (95% interval {} to {})".format(*map(percent, (scores[n], *scores.intervals[n]))),
+        )
+        for n, title in _TITLES.items()
+    ]
+    if domains := scores.by_domain:
+        each = (f"{name} {percent(own['joint_goal_accuracy'])}" for name, own in domains.items())
+        rows.append(("By domain", ", ".join(each)))
+    if kinds := scores.by_closedness:
+        each = (f"{name.replace('_', '-')} {percent(own)}" for name, own in kinds.items())
+        rows.append(("By kind of slot", ", ".join(each)))
+    if novelty := scores.by_novelty:
+        each = (f"{n} {percent(own['accuracy'])} of {own['values']}" for n, own in novelty.items())
+        rows.append(("Values found", ", ".join(each)))
+    if scores.out_of_reach:
+        rows.append(("Out of reach", f"{scores.out_of_reach} gold values are in no candidate list"))
+    if scores.calibration:
+        rows.append(
+            ("Calibration error", f"{scores.calibration['expected_calibration_error']:.3f}")
+        )
+    rows += [(n.replace("_", " ").capitalize(), percent(v)) for n, v in scores.diagnostics.items()]
+    rows += [
+        ("Weakest slots (F1)", weakest_slots(scores)),
+        ("Errors", ", ".join(f"{kind} {own['count']}" for kind, own in scores.errors.items())),
+        ("Scored", f"{scores.turns} turns in {scores.dialogues} dialogues"),
+        ("Signature", scores.signature),
+    ]
+    if "previous:gold" in scores.signature:
+        rows.append(("Diagnostic only", "each turn started from the gold previous state"))
+    return table(rows)
+
+
+def _difference(result: Comparison) -> str:
+    better = "B is better than A" if result.difference > 0 else "A is better than B"
+    low, high = map(percent, result.interval)
+    parts = [
+        f"Joint goal accuracy: A {percent(result.a)}, B {percent(result.b)}\n"
+        f"B - A: {100 * result.difference:+.1f} (95% interval {low} to {high}), "
+        f"p = {result.p_value:.3f} by paired bootstrap\n"
+        + (f"{better}." if result.significant else "The difference is not significant.")
+    ]
+    if slots := result.slots[:10]:
+        accuracies = ([row["slot"], percent(row["a"]), percent(row["b"])] for row in slots)
+        parts.append(table([["Slot accuracy", "A", "B"], *accuracies]))
+    if dialogues := result.dialogues[:10]:
+        right = ([row["id"], row["a"], row["b"], row["turns"]] for row in dialogues)
+        parts.append(table([["Right turns", "A", "B", "of"], *right]))
+    return "\n\n".join([*parts, "\n".join(dict.fromkeys(result.signatures))])

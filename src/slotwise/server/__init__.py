@@ -1,0 +1,1 @@
+"""The HTTP service and its playground. This needs the [serve] extra."""

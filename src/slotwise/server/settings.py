@@ -1,0 +1,18 @@
+"""How a server is set up, and the limits that it keeps."""
+
+from pydantic import BaseModel
+
+MAX_BODY_BYTES = 2**20
+MAX_MESSAGES = 2000
+MAX_TEXT = 200_000  # characters in a conversation
+BODY_SECONDS = 30
+
+
+class ServerSettings(BaseModel):
+    model: str | None = None
+    values: list[str] = []  # as --values takes them
+    api_key: str | None = None
+    hosts: list[str] | None = ["localhost", "127.0.0.1", "::1"]  # None accepts any Host header
+    threads: int = 1
+    queue: int = 64
+    cache_bytes: int = 256 * 2**20

@@ -1,0 +1,1 @@
+"""Training, for every architecture. This needs the [train] extra."""

@@ -1,0 +1,58 @@
+"""The model card."""
+
+from slotwise.folder import ModelFolder
+from slotwise.scoring.scores import Scores
+
+
+def model_card(folder: ModelFolder, dev: Scores) -> str:
+    config, run = folder.config, folder.config.training
+    slots = "\n".join(
+        f"| `{name}` | {slot.type or ('closed' if slot.choices else 'open')} | {slot.description} |"
+        for name, slot in folder.ontology.schema.slots.items()
+    )
+    settings = "\n".join(f"{k}: {v}" for k, v in config.settings.items() if v is not None)
+    credit = "".join(f"\nCredit: {line}\n" for line in run["credit"])
+    low, high = dev.intervals["joint_goal_accuracy"]
+    joint = f"{dev.joint_goal_accuracy:.1%} ({low:.1%} to {high:.1%})"
+    return f"""---
+library_name: slotwise
+tags: [dialogue-state-tracking]
+---
+
+# A slotwise `{config.architecture}` tracker
+
+Load this folder with `slotwise.load(path)`, or pass it to `--model`. It holds the values of its
+training labels in `values.json`, so share it only where those may go.
+
+## Training
+
+| | |
+|---|---|
+| Started from | {run["started_from"]} |
+| Data | {run["data"]}: {run["dialogues"]:,} dialogues, {run["turns"]:,} turns |
+| Recipe | {run["recipe"]}, seed {config.settings["seed"]} |
+| Run | {run["epochs"]} epochs in {run["minutes"]} minutes on {run["device"]} |
+{credit}
+## Scores on dev
+
+As saved, on {dev.dialogues:,} dialogues ({dev.turns:,} turns). These also chose the checkpoint and
+calibrated the confidence, so test on other dialogues.
+
+| Joint goal accuracy (95% interval) | Slot accuracy | Slot F1 |
+|---|---|---|
+| {joint} | {dev.slot_accuracy:.1%} | {dev.slot_f1:.1%} |
+
+`{dev.signature}`
+
+## Slots
+
+| Slot | Kind | Description |
+|---|---|---|
+{slots}
+
+## Settings
+
+```yaml
+{settings}
+```
+"""

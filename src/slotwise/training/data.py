@@ -1,0 +1,118 @@
+"""The training and dev dialogues of a run, and the slots that they teach."""
+
+import hashlib
+import json
+import logging
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from slotwise import checks
+from slotwise.dialogue import Dialogue, Example, unique
+from slotwise.errors import SlotwiseError, located
+from slotwise.formats.corpus import Corpus, Source, dialogues_of
+from slotwise.ontology import Ontology, labels_under, learn_ontology
+from slotwise.schema import Schema
+from slotwise.timeline import check_exchange
+
+log = logging.getLogger(__name__)
+
+HELD_OUT = 0.1
+MOST_HELD_OUT = 500
+
+
+@dataclass(frozen=True)
+class Data:
+    train: list[Dialogue]
+    dev: list[Dialogue]
+    ontology: Ontology
+    examples: list[Example]
+
+    @property
+    def turns(self) -> int:
+        return sum(len(example.labels) for example in self.examples)
+
+    @property
+    def fingerprint(self) -> str:
+        content = [self.examples, self.ontology.schema.model_dump(), self.ontology.seen]
+        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+    def dev_sample(self, turns: int) -> list[Dialogue]:
+        """Dev dialogues, the same ones each time, up to about this many turns."""
+        sample = []
+        for dialogue in Random(0).sample(self.dev, len(self.dev)):
+            if turns > 0:
+                sample.append(dialogue)
+                turns -= len(dialogue.user_messages)
+        return sample
+
+
+def load_data(
+    source: Source,
+    dev: Source | None,
+    split: str | None,
+    all_domains: bool,
+    schema: Schema | None,
+    continued: Ontology | None,
+) -> Data:
+    """`continued` is the ontology of a model given by --from. It is kept if it fits the labels."""
+    if isinstance(source, str | Path):
+        corpus = Corpus(source, all_domains)
+        split = corpus.choose(split, "train")
+        source = corpus.read(split)
+        if dev is None and split == "train" and "dev" in corpus.splits:
+            dev = corpus.read("dev")
+    train = _usable(source, "train", all_domains)
+    given = None if dev is None else _usable(dev, "dev", all_domains)
+    slots = {name for dialogue in train for state in dialogue.labels() for name in state}
+    if continued and not schema and slots <= set(continued.names):
+        schema = continued.schema
+    if not schema and slots:  # from all the labels, so that no slot is lost with the held-out part
+        in_dev = {name for dialogue in given or () for state in dialogue.labels() for name in state}
+        schema = Schema.model_validate({"slots": dict.fromkeys(sorted(slots | in_dev))})
+    train, held_out = _hold_out(train) if given is None else (train, given)
+    ontology = learn_ontology(train, schema)
+    if continued and continued.schema == ontology.schema:
+        seen = {n: [*dict.fromkeys(continued.seen[n] + own)] for n, own in ontology.seen.items()}
+        ontology = Ontology(ontology.schema, seen)
+    for dialogue in held_out:
+        labels_under(ontology.schema, dialogue)
+    examples = list(map(ontology.example, train))
+    _report(checks.findings(train, examples, given or [], ontology))
+    return Data(train, held_out, ontology, examples)
+
+
+def _usable(source: Source, split: str, all_domains: bool) -> list[Dialogue]:
+    dialogues = [
+        d for d in unique(dialogues_of(source, None, split, all_domains)) if d.user_messages
+    ]
+    if not dialogues:
+        raise SlotwiseError(f"The {split} data has no dialogue with a user message.")
+    for dialogue in dialogues:
+        with located(dialogue.place):
+            for exchange in dialogue.exchanges():
+                check_exchange(exchange)
+    return dialogues
+
+
+def _hold_out(dialogues: list[Dialogue]) -> tuple[list[Dialogue], list[Dialogue]]:
+    """Copies of one dialogue stay on the same side. The choice does not depend on the seed."""
+    keys = list(map(checks.text_key, dialogues))
+    distinct = sorted(set(keys))
+    if len(distinct) < 5:
+        log.warning("There are too few dialogues to hold any out: dev scores are training scores.")
+        return dialogues, dialogues
+    size = min(max(1, round(HELD_OUT * len(distinct))), MOST_HELD_OUT)
+    held = set(Random(0).sample(distinct, size))
+    dev = [dialogue for dialogue, key in zip(dialogues, keys, strict=True) if key in held]
+    log.info("Holding out %d of %d dialogues as dev.", len(dev), len(dialogues))
+    return [dialogue for dialogue, key in zip(dialogues, keys, strict=True) if key not in held], dev
+
+
+def _report(findings: list[checks.Finding]) -> None:
+    for kind, count in Counter(finding.kind for finding in findings).items():
+        first = next(finding.detail for finding in findings if finding.kind == kind)
+        log.warning("Check, %s: %s%s", kind, first, f" (and {count - 1} more)" * (count > 1))
+    if findings:
+        log.warning("`slotwise check` lists these with their fixes.")

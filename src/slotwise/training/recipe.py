@@ -1,0 +1,95 @@
+"""Settling a run's architecture, starting point and settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from slotwise.architectures.encoder import pretrained_config
+from slotwise.architectures.registry import NAMES, Architecture
+from slotwise.architectures.settings import SMALL_ENCODER, Settings, Situation
+from slotwise.errors import SlotwiseError, located, suggest
+from slotwise.files import read_yaml
+from slotwise.folder import ModelFolder, open_folder
+
+
+@dataclass(frozen=True)
+class Plan:
+    architecture: Architecture
+    chosen: dict[str, Any]  # by the recipe and the caller
+    start: ModelFolder | None
+    start_name: str
+    automatic: bool
+
+    def settings(self, turns: int) -> Settings:
+        """The chosen settings, over those that suit the data if no recipe was named."""
+        kind, chosen = self.architecture.settings, self.chosen
+        if self.start:
+            width = self.start.config.encoder["hidden_size"]
+        else:
+            width = pretrained_config(chosen.get("encoder", SMALL_ENCODER)).hidden_size
+        situation = Situation(turns, width, torch.cuda.is_available())
+        return kind.model_validate((kind.suited_to(situation) if self.automatic else {}) | chosen)
+
+
+def make_plan(
+    arch: str | None,
+    recipe: str | Path | None,
+    start_from: str | Path | None,
+    overrides: Mapping[str, Any],
+) -> Plan:
+    """Without a start or an encoder, the bundled model's architecture starts from its weights."""
+    start = open_folder(start_from) if start_from else None
+    architecture = Architecture(arch or (start.config.architecture if start else NAMES[0]))
+    from_recipe = _read_recipe(recipe, architecture) if recipe else {}
+    chosen = from_recipe | dict(overrides)
+    _check_names(chosen, architecture)
+    if start and start.config.architecture != architecture.name:
+        raise SlotwiseError(
+            f"{start_from} is a {start.config.architecture} model, so it cannot start a "
+            f"{architecture.name} one. Leave out --arch or --from."
+        )
+    if start and "encoder" in overrides:
+        raise SlotwiseError(
+            "--encoder starts cold, and --from continues a model. Give one of them."
+        )
+    if not start and "encoder" not in chosen:
+        bundled = open_folder(None)
+        start = bundled if bundled.config.architecture == architecture.name else None
+    with located("Settings"):
+        checked = architecture.settings.model_validate(chosen).model_dump()
+    if start:
+        for name in architecture.settings.SHAPE:
+            own = start.config.settings[name]
+            if name in chosen and checked[name] != own:
+                raise SlotwiseError(
+                    f"The model to start from has {name} = {own}, which cannot become "
+                    f"{checked[name]}. Name an --encoder, without --from, to start cold."
+                )
+            chosen[name] = own
+    start_name = Path(start_from).name or "a saved model" if start_from else "the bundled model"
+    return Plan(architecture, chosen, start, start_name, automatic=recipe is None)
+
+
+def _read_recipe(recipe: str | Path, architecture: Architecture) -> dict[str, Any]:
+    path = architecture.recipes.get(str(recipe), Path(recipe))
+    if not path.is_file():
+        raise SlotwiseError(
+            f"{recipe} is neither a file nor a recipe of {architecture.name}. "
+            + suggest(str(recipe), architecture.recipes)
+        )
+    data = read_yaml(path)
+    if not isinstance(data, dict):
+        raise SlotwiseError(f"{path}: a recipe has one `name: value` on each line.")
+    return data
+
+
+def _check_names(chosen: Mapping[str, Any], architecture: Architecture) -> None:
+    own = architecture.settings.model_fields
+    for name in chosen:
+        if name not in own:
+            owners = [other for other in NAMES if name in Architecture(other).settings.model_fields]
+            fix = f"It belongs to --arch {owners[0]}." if owners else suggest(name, own)
+            raise SlotwiseError(f"{name!r} is not a setting of {architecture.name}. {fix}")

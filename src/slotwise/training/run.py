@@ -1,0 +1,180 @@
+"""A whole training run, from files to a model folder."""
+
+import logging
+import shutil
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from slotwise.architectures.learner import Learner
+from slotwise.architectures.settings import Settings
+from slotwise.calibration import fit_calibration
+from slotwise.errors import SlotwiseError, located
+from slotwise.evaluation import score_timeline
+from slotwise.files import replacing
+from slotwise.folder import BUNDLED, CARD, FILES, Config, ModelFolder, is_model_folder
+from slotwise.formats.corpus import Source
+from slotwise.schema import Schema, read_schema
+from slotwise.scoring.breakdowns import confidences
+from slotwise.scoring.protocols import Strict
+from slotwise.scoring.scores import Scores
+from slotwise.timeline import Timeline
+from slotwise.tracker import load
+from slotwise.training.card import model_card
+from slotwise.training.data import Data, load_data
+from slotwise.training.loop import Loop, Record, make_accelerator
+from slotwise.training.recipe import Plan, make_plan
+
+log = logging.getLogger(__name__)
+
+
+def run(
+    source: Source,
+    out: Path,
+    dev: Source | None,
+    schema: Schema | str | Path | None,
+    arch: str | None,
+    start_from: str | Path | None,
+    recipe: str | Path | None,
+    overrides: Mapping[str, Any],
+    split: str | None,
+    all_domains: bool,
+    resume: bool,
+) -> Scores | None:
+    out = out.resolve()
+    checkpoint = out.with_name(f"{out.name}.checkpoint")
+    _check_destination(out, checkpoint, resume)
+    accelerator = make_accelerator()
+    if not accelerator.is_main_process:
+        logging.getLogger("slotwise").setLevel(logging.ERROR)
+    plan = make_plan(arch, recipe, start_from, overrides)
+    continued = plan.start.ontology if plan.start and start_from else None
+    slots = read_schema(schema) if schema else None
+    data = load_data(source, dev, split, all_domains, slots, continued)
+    settings = plan.settings(data.turns)
+    learner, items = _prepare(plan, settings, data)
+    sample = data.dev_sample(settings.dev_turns)
+
+    def judge() -> float:
+        timeline = Timeline(learner.engine(), data.ontology)
+        return score_timeline(lambda: timeline, sample, Strict()).joint_goal_accuracy
+
+    started_from = plan.start_name if plan.start else _public(settings.encoder)
+    log.info(
+        "Training %s from %s on %d dialogues (%d turns, %d slots), on the %s.",
+        *(plan.architecture.name, started_from, len(data.train), data.turns),
+        *(len(data.ontology.names), _device(learner)),
+    )
+    identity = settings.model_dump() | {"data": data.fingerprint, "start": started_from}
+    identity["processes"] = accelerator.num_processes
+    loop = Loop(learner, items, judge, checkpoint, identity, accelerator)
+    if resume and checkpoint.exists():
+        loop.resume()
+    record = loop.run()
+    accelerator.end_training()
+    if not accelerator.is_main_process:
+        return None
+    story = _story(plan, data, learner, record) | {
+        "started_from": started_from,
+        "data": Path(source).name if isinstance(source, str | Path) else "given in Python",
+        "recipe": Path(recipe).name if recipe else "chosen from the data",
+    }
+    scores = _save(plan, learner, data, story, out)
+    checkpoint.unlink()
+    return scores
+
+
+def _check_destination(out: Path, checkpoint: Path, resume: bool) -> None:
+    if out == BUNDLED.resolve():
+        raise SlotwiseError("--out names the bundled model. Train into a folder of your own.")
+    if out.exists() and not (out.is_dir() and (is_model_folder(out) or not any(out.iterdir()))):
+        raise SlotwiseError(f"{out} exists and is not a model folder. Give --out a new name.")
+    if resume and not checkpoint.exists():
+        if is_model_folder(out):
+            raise SlotwiseError(
+                f"There is nothing to resume: {out} is finished and has no checkpoint. "
+                "To train it further, pass it to --from."
+            )
+        log.info("There is no checkpoint yet, so training starts from the beginning.")
+    if checkpoint.exists() and not resume:
+        log.warning(
+            "Starting afresh. To go on from %s, stop now and add --resume.", checkpoint.name
+        )
+    with replacing(checkpoint.with_suffix(".probe")) as probe:  # fail now, and not after training
+        probe.touch()
+    checkpoint.with_suffix(".probe").unlink(missing_ok=True)
+
+
+def _prepare(plan: Plan, settings: Settings, data: Data) -> tuple[Learner[Any, Any], list[Any]]:
+    torch.manual_seed(settings.seed)
+    kind = plan.architecture.learner
+    if plan.start:
+        learner = kind.from_folder(plan.start, settings, data.ontology)
+    else:
+        learner = kind.from_encoder(settings, data.ontology)
+    items = []
+    for dialogue, example in zip(data.train, data.examples, strict=True):
+        with located(dialogue.place):
+            items += learner.items(example)
+    for dialogue in data.dev:  # what is too long for the model is refused now
+        with located(dialogue.place):
+            learner.items(data.ontology.example(dialogue))
+    return learner, items
+
+
+def _public(encoder: str) -> str:
+    """An encoder's name without the folders above it."""
+    return Path(encoder).name if Path(encoder).exists() else encoder
+
+
+def _device(learner: Learner[Any, Any]) -> str:
+    if learner.device.type == "cuda":
+        return torch.cuda.get_device_name(learner.device)
+    return f"CPU with {torch.get_num_threads()} thread(s)"
+
+
+def _story(plan: Plan, data: Data, learner: Learner[Any, Any], record: Record) -> dict[str, Any]:
+    inherited = plan.start.config.training.get("credit", []) if plan.start else []
+    return {
+        "dialogues": len(data.train),
+        "turns": data.turns,
+        "epochs": round(record.epochs, 2),
+        "steps": record.steps,
+        "best_step": record.best_step,
+        "minutes": round(record.seconds / 60, 1),
+        "device": _device(learner),
+        "credit": list(dict.fromkeys(filter(None, [*inherited, learner.settings.credit]))),
+    }
+
+
+def _save(
+    plan: Plan, learner: Learner[Any, Any], data: Data, story: dict[str, Any], out: Path
+) -> Scores:
+    """Write the model, then score and calibrate it as saved, then put it in place."""
+    log.info("Saving the model, and scoring it as saved.")
+    config = Config(
+        architecture=plan.architecture.name,
+        settings=learner.settings.model_dump(),
+        encoder=learner.encoder_description,
+        special_tokens=learner.tokenizer.special,
+        training=story,
+    )
+    with replacing(out) as path:
+        if out.exists():  # whatever else its owner keeps in the folder stays
+            own = list(FILES)
+            shutil.copytree(out, path, symlinks=True, ignore=lambda at, _: own * (Path(at) == out))
+        folder = ModelFolder(path, config, data.ontology, learner.tokenizer)
+        folder.write()
+        learner.save(path)
+        sample = data.dev_sample(learner.settings.dev_turns)
+        scores = score_timeline(load(path).timeline, sample, Strict())
+        if data.dev is not data.train:
+            config.calibration = fit_calibration(
+                confidences(t for _, v in scores.judged for t in v)
+            )
+        folder.write()
+        (path / CARD).write_text(model_card(folder, scores), encoding="utf-8")
+    return replace(scores, calibration=None)  # that was measured before calibrating
