@@ -1,0 +1,81 @@
+"""The routes."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+
+from slotwise.errors import SlotwiseError, explain
+from slotwise.schema import Schema
+from slotwise.server.guard import Guard
+from slotwise.server.metrics import Metrics
+from slotwise.server.replay import Replayer
+from slotwise.server.settings import ServerSettings
+from slotwise.server.shapes import Health, Problem, TrackAnswer, TrackRequest
+from slotwise.tracker import Tracker
+from slotwise.version import __version__
+
+_ASSETS = Path(__file__).parent / "assets"
+_POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'"
+
+
+def _problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": Problem} for status in statuses}
+
+
+def create_app(tracker: Tracker, settings: ServerSettings) -> FastAPI:
+    app = FastAPI(
+        title="slotwise",
+        version=__version__,
+        docs_url=None,  # FastAPI's own pages load scripts from elsewhere
+        redoc_url=None,
+        responses=_problems(400, 401, 403),
+    )
+    metrics, replay = Metrics(), Replayer(tracker, settings.cache_bytes)
+    pool = ThreadPoolExecutor(settings.threads)
+    app.add_middleware(Guard, settings=settings, refused=metrics.answered)
+    app.mount("/assets", StaticFiles(directory=_ASSETS))
+
+    @app.exception_handler(SlotwiseError)
+    @app.exception_handler(RequestValidationError)
+    async def refuse(
+        request: Request, error: SlotwiseError | RequestValidationError
+    ) -> JSONResponse:
+        metrics.answered(422)
+        detail = str(error) if isinstance(error, SlotwiseError) else explain(error.errors()[0])
+        return JSONResponse({"detail": detail.removeprefix("body.")}, 422)
+
+    @app.post("/v1/track", response_model=TrackAnswer, responses=_problems(408, 413, 415, 422, 503))
+    async def track(request: TrackRequest) -> JSONResponse:
+        """The state after the last user turn."""
+        with metrics.seconds.time():
+            turn, computed, reused = await asyncio.wrap_future(pool.submit(replay, request))
+        metrics.answered(200)
+        metrics.turns.labels("computed").inc(computed)
+        metrics.turns.labels("cached").inc(reused)
+        metrics.cache_bytes.set(replay.cached_bytes)
+        return JSONResponse({"changes": turn.changes, **turn.prediction(details=True)})
+
+    @app.get("/v1/schema", response_model_exclude_defaults=True)
+    async def schema() -> Schema:
+        """The model's slots."""
+        return tracker.schema
+
+    @app.get("/healthz")
+    async def health() -> Health:
+        return Health()
+
+    @app.get("/metrics", response_class=PlainTextResponse)
+    def prometheus() -> PlainTextResponse:
+        return PlainTextResponse(metrics.render(), media_type="text/plain; version=0.0.4")
+
+    @app.get("/", include_in_schema=False)
+    async def playground() -> FileResponse:
+        return FileResponse(_ASSETS / "index.html", headers={"Content-Security-Policy": _POLICY})
+
+    return app

@@ -1,0 +1,69 @@
+"""Starting the server's processes."""
+
+import ipaddress
+import logging
+import os
+import socket
+import tempfile
+from contextlib import ExitStack
+
+import uvicorn
+from fastapi import FastAPI
+
+from slotwise.errors import SlotwiseError
+from slotwise.server.settings import ServerSettings
+from slotwise.tracker import load
+from slotwise.value_lists import lists_from_specs
+
+log = logging.getLogger(__name__)
+
+_SETTINGS = "SLOTWISE_SERVER_SETTINGS"  # how workers are told their settings
+GRACE_SECONDS = 30
+
+
+def worker_app() -> FastAPI:
+    from slotwise.server.app import create_app  # prometheus reads its environment on import
+
+    settings = ServerSettings.model_validate_json(os.environ[_SETTINGS])
+    return create_app(load(settings.model, values=lists_from_specs(settings.values)), settings)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def _free_port(host: str, port: int) -> int:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        with socket.create_server((host, port), family=family) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
+        raise SlotwiseError(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."
+        ) from None
+
+
+def run(settings: ServerSettings, host: str, port: int, workers: int) -> None:
+    port = _free_port(host, port)
+    os.environ[_SETTINGS] = settings.model_dump_json()
+    with ExitStack() as stack:
+        if workers > 1:
+            load(settings.model, values=lists_from_specs(settings.values))  # fail here, and once
+            scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="slotwise-metrics-"))
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = scratch
+        app = f"{__name__}:worker_app" if workers > 1 else worker_app()
+        log.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, port)
+        uvicorn.run(
+            app,
+            factory=workers > 1,
+            host=host,
+            port=port,
+            workers=workers,
+            access_log=False,  # a query string could hold a user's text
+            log_level="warning",
+            timeout_graceful_shutdown=GRACE_SECONDS,
+        )

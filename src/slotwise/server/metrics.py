@@ -1,0 +1,33 @@
+"""Prometheus metrics. No label or value comes from a request's content."""
+
+import os
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
+
+_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self._registry = own = CollectorRegistry()
+        self._requests = Counter("slotwise_requests", "Requests.", ["status"], registry=own)
+        self.seconds = Histogram(
+            "slotwise_request_seconds", "Queueing and tracking.", buckets=_SECONDS, registry=own
+        )
+        self.turns = Counter(
+            "slotwise_turns", "Turns computed or reused.", ["source"], registry=own
+        )
+        self.cache_bytes = Gauge(
+            "slotwise_cache_bytes", "The prefix cache.", multiprocess_mode="livesum", registry=own
+        )
+
+    def answered(self, status: int) -> None:
+        self._requests.labels(str(status)).inc()
+
+    def render(self) -> bytes:
+        """This process's metrics, or the sum over all workers if there are several."""
+        registry = self._registry
+        if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+            MultiProcessCollector(registry := CollectorRegistry())
+        return generate_latest(registry)

@@ -1,0 +1,64 @@
+"""The bodies of requests and answers."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StrictStr, WithJsonSchema
+
+from slotwise.beliefs import Evidence
+from slotwise.dialogue import Message
+from slotwise.server.settings import MAX_MESSAGES
+
+_CONTENT = {"type": ["string", "null", "array"], "items": {"type": ["string", "object"]}}
+
+
+class RequestMessage(Message):
+    """A chat message. `set` corrects the state at this point; null clears a slot."""
+
+    content: Annotated[str | list[Any] | None, WithJsonSchema(_CONTENT)] = None
+    state: Annotated[Any, Field(description="Ignored.")] = None
+    set: dict[str, StrictStr | None] = Field(default_factory=dict)
+
+
+class Aliased(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    value: StrictStr
+    aliases: list[StrictStr] = []
+
+
+class TrackRequest(BaseModel):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"messages": [{"role": "user", "content": "A cheap hotel, please."}]}]
+        }
+    )
+
+    messages: list[RequestMessage] = Field(max_length=MAX_MESSAGES)
+    values: dict[str, list[StrictStr | Aliased]] | None = None
+    today: StrictStr | None = Field(None, description="The reference date, as YYYY-MM-DD.")
+
+
+class Alternative(BaseModel):
+    value: str | None
+    confidence: float
+
+
+class SlotDetails(BaseModel):
+    value: str
+    confidence: float
+    alternatives: list[Alternative]
+    evidence: Evidence
+
+
+class TrackAnswer(BaseModel):
+    state: dict[str, str]
+    changes: dict[str, str | None]
+    slots: dict[str, SlotDetails]
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+class Problem(BaseModel):
+    detail: str
