@@ -9,7 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from slotwise.dialogue import Dialogue, Example, is_update, unique
-from slotwise.formats.corpus import Source, dialogues_of
+from slotwise.formats.corpus import Source, train_and_dev
 from slotwise.ontology import Ontology, learn_ontology
 from slotwise.schema import Schema, read_schema
 from slotwise.values.mentions import Mentions
@@ -114,7 +114,7 @@ def check(
     all_domains: bool = False,
 ) -> list[Finding]:
     """What is worth mending in labelled dialogues before training on them."""
-    train = list(unique(dialogues_of(data, split, "train", all_domains)))
-    held_out = [] if dev is None else list(dialogues_of(dev, None, "dev", all_domains))
+    training, given = train_and_dev(data, dev, split, all_domains)
+    train, held_out = list(unique(training)), list(given or ())
     ontology = learn_ontology(train, read_schema(schema) if schema else None)
     return findings(train, list(map(ontology.example, train)), held_out, ontology)

@@ -1,10 +1,11 @@
 """Conversations, in the chat-message shape, and the turns that they are made of."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, PrivateAttr, field_validator
+from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationInfo, field_validator
 
 from slotwise.errors import SlotwiseError, shorten
 from slotwise.values.text import is_unset
@@ -30,10 +31,12 @@ class Example(NamedTuple):
     labels: list[Labels]
 
 
-def _label_text(slot: str, value: object) -> str:
+def label_text(slot: str, value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, str | int | float):
+    if isinstance(value, float):  # as data frames write whole numbers and empty cells
+        return "" if math.isnan(value) else f"{value:.15g}"
+    if isinstance(value, str | int):
         return str(value)
     raise ValueError(
         f"slot {slot!r} should hold a string or a list of strings, found {shorten(value)}"
@@ -56,24 +59,44 @@ class Message(BaseModel):
 
     @field_validator("content", mode="plain")
     @classmethod
-    def _text_or_parts(cls, content: object) -> object:
-        if content is None or isinstance(content, str):
+    def _text_or_parts(cls, content: object, info: ValidationInfo) -> object:
+        spoken = info.data.get("role") in ("user", "assistant")
+        if content is None or isinstance(content, str) or not spoken:
             return content
         if isinstance(content, list) and all(isinstance(_part_text(p), str) for p in content):
             return content
         raise ValueError(f"should be text, null or a list of parts, found {shorten(content)}")
 
-    @field_validator("state", mode="before")
+    @field_validator("state", mode="plain")
     @classmethod
-    def _values_as_text(cls, state: object) -> object:
-        if not isinstance(state, dict):
+    def _values_as_text(cls, state: object, info: ValidationInfo) -> object:
+        if state is None or info.data.get("role") != "user":
             return state
+        if not isinstance(state, dict):
+            raise ValueError(f"should be an object of slots and values, found {shorten(state)}")
         return {
-            slot: [_label_text(slot, member) for member in value if member is not None]
+            slot: [label_text(slot, member) for member in value if member is not None]
             if isinstance(value, list | tuple)
-            else _label_text(slot, value)
+            else label_text(slot, value)
             for slot, value in state.items()
             if value is not None
+        }
+
+    @property
+    def is_turn(self) -> bool:
+        """Some chat APIs send a tool's result under the user's role. That is no turn."""
+        parts = self.content if isinstance(self.content, list) else []
+        kinds = {isinstance(part, dict) and part.get("type") == "tool_result" for part in parts}
+        return self.role == "user" and kinds != {True}
+
+    @property
+    def details(self) -> dict[str, dict[str, Any]]:
+        """What `--details` wrote for each slot. Anything else under "slots" is someone else's."""
+        slots = (self.model_extra or {}).get("slots")
+        return {
+            name: own
+            for name, own in (slots.items() if isinstance(slots, dict) else ())
+            if isinstance(own, dict) and isinstance(own.get("confidence"), int | float)
         }
 
     @property
@@ -132,7 +155,7 @@ class Dialogue(BaseModel):
 
     @property
     def user_messages(self) -> list[Message]:
-        return [message for message in self.messages if message.role == "user"]
+        return [message for message in self.messages if message.is_turn]
 
     def exchanges(self) -> list[Exchange]:
         """Each user message, with the assistant's text since the user message before it."""
@@ -141,7 +164,7 @@ class Dialogue(BaseModel):
         for message in self.messages:
             if message.role == "assistant" and message.text:
                 said.append(message.text)
-            elif message.role == "user":
+            elif message.is_turn:
                 exchanges.append(Exchange("\n".join(said), message.text))
                 said = []
         return exchanges
@@ -163,15 +186,16 @@ class Dialogue(BaseModel):
         remaining = iter(turns)
         messages = []
         for message in self.messages:
-            if message.role == "user":
-                kept = message.model_dump(exclude_unset=True, exclude={"state", "slots"})
+            if message.is_turn:
+                stale = {"state", "slots"} if message.details else {"state"}
+                kept = message.model_dump(exclude_unset=True, exclude=stale)
                 messages.append(Message.model_validate({**kept, **next(remaining)}))
             else:
                 messages.append(message)
         return self.model_copy(update={"messages": messages})
 
     def to_dict(self) -> dict[str, Any]:
-        fields = self.model_dump(exclude_unset=True)
+        fields = self.model_dump(exclude_unset=True, warnings=False)
         return fields | {"today": self.today.isoformat()} if self.today else fields
 
 

@@ -95,7 +95,7 @@ def labels_under(schema: Schema, dialogue: Dialogue) -> list[Labels]:
             if schema.own_name(name) not in schema.slots:
                 raise SlotwiseError(
                     f"{dialogue.place}: turn {number} labels the slot {name!r}, which the schema "
-                    f"lacks. {suggest(name, schema.slots)} Or add it to the schema."
+                    f"lacks. {suggest(name, schema.slots)} Or give a schema that has it."
                 )
     return [{schema.own_name(name): values for name, values in state.items()} for state in labels]
 

@@ -44,7 +44,10 @@ class Schema(BaseModel):
     @classmethod
     def _bare_names(cls, slots: object) -> object:
         if isinstance(slots, dict):
-            return {name: slot or {} for name, slot in slots.items()}
+            return {
+                name: {} if slot in (None, "", "null", "~") else slot
+                for name, slot in slots.items()
+            }
         return slots
 
     def own_name(self, name: str) -> str:

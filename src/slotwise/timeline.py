@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from slotwise.architectures.engine import Engine
 from slotwise.beliefs import Alternative, Evidence, SlotBelief, Turn
 from slotwise.calibration import Calibration
-from slotwise.dialogue import Exchange
+from slotwise.dialogue import Exchange, label_text
 from slotwise.errors import SlotwiseError, shorten, suggest
 from slotwise.ontology import Ontology
 from slotwise.values import dates
@@ -87,7 +87,7 @@ class Timeline:
             raise SlotwiseError(f"There is no slot {shorten(name)}. {suggest(str(name), slots)}")
         if not isinstance(value, str | int | float | None) or len(str(value)) > MAX_CHARACTERS:
             raise SlotwiseError(f"{name} takes a short string, and was given {shorten(value)}.")
-        if value is None or is_unset(text := str(value)):
+        if value is None or is_unset(text := label_text(name, value)):
             return Correction(name, None)
         slot, listed = slots[name], self.lists.get(name)
         taken = (listed and listed.exact(text)) or (

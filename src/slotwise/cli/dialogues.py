@@ -39,6 +39,7 @@ def track(
     """Write the dialogues back with a predicted state after each user message."""
     to = output_format(output, to)
     dialogues = _sparing(read(file, split, all_domains=all_domains), file, output, to)
+    o.protect_inputs(output, *(values or ()), because="the lists would be replaced")
     tracker = load(model, values=lists_from_specs(values))
     tracked = tracker.track(
         dialogues,
@@ -54,7 +55,7 @@ def _sparing(dialogues: Iterable[Dialogue], file: str, output: str, to: str) -> 
     if to != "jsonl" or not file.removesuffix(".gz").endswith(".jsonl"):
         o.protect_inputs(output, file, because="some of its content could be lost")
     for dialogue in dialogues:
-        if any(message.state is not None for message in dialogue.user_messages):
+        if any({"state", "slots"} & m.model_fields_set for m in dialogue.user_messages):
             o.protect_inputs(output, file, because="its states would be replaced by predictions")
         yield dialogue
 

@@ -41,6 +41,7 @@ ValueLists = Annotated[
 
 def protect_inputs(output: str | Path | None, *inputs: str | None, because: str) -> None:
     for source in inputs:
-        paths = Path(output or "-"), Path(source or "-")
-        if all(path.is_file() for path in paths) and paths[0].samefile(paths[1]):
+        target, path = Path(output or "-"), Path(source or "-")
+        inside = path.is_dir() and path.resolve() in target.resolve().parents
+        if target.is_file() and (inside or (path.is_file() and path.samefile(target))):
             raise SlotwiseError(f"{output} is also an input, and {because}. Write to another file.")

@@ -55,7 +55,9 @@ def convert_predictions(data: list[Any], all_domains: bool) -> Iterator[Dialogue
         )
         for turn in data
     ]
-    yield Dialogue.model_validate({"messages": messages, "undivided": True})
+    yield Dialogue.model_validate({"messages": messages, "undivided": True}).found_at(
+        "", labels.REPAIRS
+    )
 
 
 def _nested(state: labels.Slots, names: Iterable[str]) -> dict[str, dict[str, str]]:

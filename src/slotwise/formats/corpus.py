@@ -47,9 +47,12 @@ class Corpus:
         self._loaders: dict[str, list[Loader]] = defaultdict(list)
         self._has_lists = True
         self._listed: dict[str, list[Loader]] = defaultdict(list)  # parts of a whole MultiWOZ
+        self._cut_out: set[str] = set()  # the parts that also have a MultiWOZ file of their own
         for file in self._files:
             self._add(file)
-        self._loaders = self._listed | self._loaders  # a file named for a split is that split
+        for split, loaders in self._listed.items():
+            if split not in self._cut_out:
+                self._loaders[split] += loaders
         if not self._loaders:
             raise SlotwiseError(f"{source}: no dialogues found in it. {recognise.KNOWN}")
 
@@ -77,6 +80,8 @@ class Corpus:
         elif found is recognise.MULTIWOZ and self._is_whole(file):
             self._add_whole_multiwoz(file)
         else:
+            if found is recognise.MULTIWOZ:
+                self._cut_out.add(_split_of(file))
             self._loaders[_split_of(file)].append(
                 partial(recognise.read_file, file, self._all_domains)
             )
@@ -84,7 +89,7 @@ class Corpus:
     @staticmethod
     def _holds_dialogues(file: File, found: recognise.Format | None) -> bool:
         name = file.path.name.lower().removesuffix(".gz")
-        if name.endswith(".jsonl"):
+        if name.endswith((".jsonl", ".ndjson")) or re.fullmatch(r"dialogues?[\d_]*\.json", name):
             return True  # so that a damaged one is reported, and not passed over
         if found is recognise.SHEET:
             return name.endswith((".csv", ".tsv", ".xlsx"))
@@ -92,9 +97,8 @@ class Corpus:
 
     def _is_whole(self, file: File) -> bool:
         """Whether a MultiWOZ file is the whole corpus, or only some dialogues picked from it."""
-        return file.path.name.startswith("data.json") or not (
-            self._single or _split_in(file.path.name)
-        )
+        name = file.path.name.lower()
+        return not _split_in(name) and (not self._single or "data" in name or "woz" in name)
 
     def _add_whole_multiwoz(self, file: File) -> None:
         lists = {}
@@ -128,7 +132,7 @@ class Corpus:
             )
         if split == "all" or (split is None and len(names) == 1):
             return "all"
-        chosen = _SPLITS.get(split or "", split) or default
+        chosen = _SPLITS.get(split or default or "", split or default)
         if chosen in self.splits:
             if split is None:
                 log.info("Using the %s split of %s.", chosen, self.source)
@@ -159,6 +163,20 @@ class Corpus:
             with located(file.name):
                 slots |= parse_schema(data).slots
         return Schema(slots=slots) if slots else None
+
+
+def train_and_dev(
+    source: Source, dev: Source | None, split: str | None, all_domains: bool
+) -> tuple[Iterator[Dialogue], Iterator[Dialogue] | None]:
+    """The dialogues to train on, and those given as dev or else the corpus's own dev split."""
+    held_out = None if dev is None else dialogues_of(dev, None, "dev", all_domains)
+    if not isinstance(source, str | Path):
+        return dialogues_of(source), held_out
+    corpus = Corpus(source, all_domains)
+    split = corpus.choose(split, "train")
+    if dev is None and split == "train" and "dev" in corpus.splits:
+        held_out = corpus.read("dev")
+    return corpus.read(split), held_out
 
 
 def read(

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from slotwise.dialogue import Dialogue, unique
+from slotwise.dialogue import Dialogue
+from slotwise.errors import SlotwiseError
 from slotwise.formats import labels
 
 SIGN = re.compile(r'\A\s*\{\s*"[^"]+"\s*:\s*\[\s*\{\s*"(?:response|state|active_domains)"')
@@ -17,7 +18,8 @@ def convert(data: dict[str, Any], all_domains: bool) -> Iterator[Dialogue]:
     for name, turns in data.items():
         states = [labels.predicted_state(turn["state"], all_domains) for turn in turns]
         messages = [labels.user(None, state) for state in states]
-        yield Dialogue.model_validate({"id": labels.multiwoz_id(name), "messages": messages})
+        converted = Dialogue.model_validate({"id": labels.multiwoz_id(name), "messages": messages})
+        yield converted.found_at("", labels.REPAIRS)
 
 
 def _nested(state: labels.Slots) -> dict[str, dict[str, str]]:
@@ -31,12 +33,12 @@ def _nested(state: labels.Slots) -> dict[str, dict[str, str]]:
 
 
 def write(dialogues: Iterable[Dialogue], out: IO[str]) -> None:
-    data = {
-        str(number if dialogue.id is None else dialogue.id).lower(): [
-            {"response": "", "state": _nested(message.state or {})}
-            for message in dialogue.user_messages
-        ]
-        for number, dialogue in enumerate(unique(dialogues), 1)
-    }
+    data = {}
+    for number, dialogue in enumerate(dialogues, 1):
+        name = str(number if dialogue.id is None else dialogue.id).lower()
+        if name in data:
+            raise SlotwiseError(f"{dialogue.place}: duplicate id, once in lower case. Rename it.")
+        states = (message.state or {} for message in dialogue.user_messages)
+        data[name] = [{"response": "", "state": _nested(state)} for state in states]
     json.dump(data, out, ensure_ascii=False)
     out.write("\n")

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from slotwise.dialogue import Dialogue
 from slotwise.errors import SlotwiseError, explain
-from slotwise.formats import convlab, jsonl, multiwoz, mwzeval, sgd, trade
+from slotwise.formats import convlab, jsonl, multiwoz, mwzeval, sgd, sheets, trade
 from slotwise.formats.sources import HEAD_BYTES, File
 
 KNOWN = (
@@ -30,7 +30,7 @@ def _chat_document(data: Any, all_domains: bool) -> Iterator[Dialogue]:
 LINES = Format(
     "JSON Lines", re.compile(r'\A\s*\{[^\n]*"messages"\s*:[^\n]*[^\s\[{,][ \t\r]*(\n|\Z)')
 )
-SHEET = Format("sheet", re.compile(r"\APK\x03\x04|\A\s*[^\s{\[\x00]"))
+SHEET = Format("sheet", re.compile(r"\APK\x03\x04|\A\s*(?:[^\s{\[]|\[[^\W\d])"))
 MULTIWOZ = Format("MultiWOZ", multiwoz.SIGN, multiwoz.convert)
 CONVLAB = Format("ConvLab-3", convlab.SIGN, convlab.convert)
 _FORMATS = (
@@ -61,14 +61,15 @@ def read_file(file: File, all_domains: bool) -> Iterator[Dialogue]:
         start = head(stream)
         found = recognise(start)
         if found is SHEET:
-            if start.startswith(("\xfd7zXZ", "BZh")) or "ustar" in start[:265]:
+            if re.match(rb"\xfd7zXZ|BZh\d1AY|.{257}ustar[ \0]", stream.peek(265), re.DOTALL):
                 raise SlotwiseError(f"{file.name}: unpack this archive first, or use zip or gzip.")
-            from slotwise.formats import sheets
-
             yield from sheets.read(file.whole(stream), file.name, KNOWN)
         elif found and found.convert:
-            yield from converted(found, file.json(stream), file.name, all_domains)
-        elif found or not start.strip():
+            data = file.json(stream)
+            if found is CONVLAB and len(convlab.by_split(data)) > 1:  # only a pipe comes this way
+                raise SlotwiseError(f"{file.name} has several splits. Give the file by its path.")
+            yield from converted(found, data, file.name, all_domains)
+        elif found or not (start.strip() or file.path.suffix == ".json"):
             yield from jsonl.read(stream, file.name)
         else:
             yield from _unrecognised(file, stream, start)

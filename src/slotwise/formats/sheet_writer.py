@@ -26,14 +26,14 @@ def _rows(dialogues: Iterable[Dialogue]) -> Iterator[Row]:
         before: dict[str, str] = {}
         for message in dialogue.messages:
             changes = {}
-            if message.role == "user" and message.state is not None:
+            if message.is_turn and message.state is not None:
                 state = {k: ALTERNATIVES.join(v) for k, v in as_labels(message.state).items()}
                 changes = {k: NONE for k in before if k not in state}
                 changes |= {k: v for k, v in state.items() if before.get(k) != v}
                 before = state
-            if message.role == "user" or (message.role == "assistant" and message.text):
+            if message.is_turn or (message.role == "assistant" and message.text):
                 own = [name, message.role, message.text, str(dialogue.today or "")]
-                yield Row(own, changes, (message.model_extra or {}).get("slots") or {})
+                yield Row(own, changes, message.details)
 
 
 def write(

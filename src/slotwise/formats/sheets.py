@@ -11,16 +11,21 @@ from typing import Any
 
 from slotwise.dialogue import Dialogue
 from slotwise.errors import SlotwiseError, located, shorten
-from slotwise.formats.tables import Table, read_table
+from slotwise.formats.tables import Table, is_workbook, read_table
 from slotwise.values.text import is_unset
 
 # For each of the sheet's own columns, the headers that name it, the surest first.
 HEADERS = {
-    "conversation": ("conversation", "conversationid", "dialogue", "dialogueid", "dialog", "id"),
+    "conversation": (
+        *(name + suffix for suffix in ("id", "") for name in ("conversation", "dialogue")),
+        *("convid", "dialogid", "sessionid", "chatid", "threadid", "dialog", "session", "id"),
+    ),
     "speaker": ("speaker", "role", "sender"),
     "text": ("text", "content", "utterance", "message"),
     "today": ("today",),
 }
+NOT_SLOTS = ("id", "messageid", "turn", "turnid", "timestamp", "createdat", "sentat")
+REPAIRS = "sheet.1"
 ROLES = dict.fromkeys(("user", "customer", "client", "caller", "guest", "visitor"), "user")
 ROLES |= dict.fromkeys(("assistant", "agent", "bot", "operator", "staff", "support"), "assistant")
 ALTERNATIVES = " | "
@@ -37,8 +42,12 @@ _RETYPED = (
 )
 
 
+def _key(heading: str) -> str:
+    return "".join(filter(str.isalnum, heading.lower()))
+
+
 def _columns(header: list[str]) -> dict[str, int]:
-    keys = ["".join(filter(str.isalnum, cell.lower())) for cell in header]
+    keys = list(map(_key, header))
     found = {own: [keys.index(n) for n in names if n in keys] for own, names in HEADERS.items()}
     return {own: places[0] for own, places in found.items() if places}
 
@@ -50,7 +59,7 @@ def read(data: bytes, name: str, known_formats: str) -> Iterator[Dialogue]:
             f"{name}: unknown format. A sheet needs a header row with the columns conversation, "
             f"speaker and text. {known_formats}"
         )
-    return _Reader(table, guarded=not data.startswith(b"PK")).dialogues()
+    return _Reader(table, is_text=not is_workbook(data)).dialogues()
 
 
 @dataclass
@@ -62,8 +71,8 @@ class _Conversation:
 
 
 class _Reader:
-    def __init__(self, table: Table, guarded: bool) -> None:
-        self.table, self.guarded = table, guarded
+    def __init__(self, table: Table, is_text: bool) -> None:
+        self.table, self.is_text = table, is_text
         self.own = _columns(table.header)
         if "conversation" not in self.own:
             raise SlotwiseError(
@@ -72,7 +81,8 @@ class _Reader:
             )
         self.slots: dict[int, str] = {}
         for at, heading in enumerate(map(self._unguarded, table.header)):
-            if heading and at not in self.own.values() and not heading.startswith("#"):
+            ignored = heading.startswith("#") or _key(heading) in NOT_SLOTS
+            if heading and at not in self.own.values() and not ignored:
                 if heading.casefold() in map(str.casefold, self.slots.values()):
                     raise SlotwiseError(
                         f"{table.name}: two columns are headed {heading!r}. Keep one."
@@ -80,7 +90,7 @@ class _Reader:
                 self.slots[at] = heading
 
     def _unguarded(self, cell: str) -> str:
-        return cell[1:] if self.guarded and cell[:1] == "'" and FORMULA.match(cell) else cell
+        return cell[1:] if self.is_text and cell[:1] == "'" and FORMULA.match(cell) else cell
 
     def dialogues(self) -> Iterator[Dialogue]:
         conversations: dict[str, _Conversation] = {}
@@ -99,7 +109,7 @@ class _Reader:
             with located(place):
                 today = {"today": each.today} if each.today else {}
                 dialogue = Dialogue.model_validate({"id": name, "messages": each.messages, **today})
-            yield dialogue.found_at(place)
+            yield dialogue.found_at(place, REPAIRS)
 
     def _add(self, conversation: _Conversation, cells: dict[int, str]) -> None:
         header = self.table.header
@@ -117,7 +127,7 @@ class _Reader:
         labelled = {
             name: cell for at, name in self.slots.items() if (cell := cells.get(at, "").strip())
         }
-        changes = {name: _value(cell) for name, cell in labelled.items()}
+        changes = {name: _value(cell, self.is_text) for name, cell in labelled.items()}
         message: dict[str, Any] = {"role": role, "content": text}
         if role == "user" and self.slots:
             merged = conversation.state | changes
@@ -126,15 +136,19 @@ class _Reader:
             if conversation.state.get(name, "") != value:
                 raise SlotwiseError(
                     f"{name} changes on the assistant's row. A state follows the user's "
-                    "message, so move the value to the user's row that accepts it."
+                    "message, so move the value to the user's row that accepts it. If this "
+                    f"column is not a slot, head it #{name}."
                 )
         conversation.messages.append(message)
         conversation.today = cells.get(self.own.get("today", -1), "").strip() or conversation.today
 
 
-def _value(cell: str) -> str | list[str]:
+def _value(cell: str, retyped: bool) -> str | list[str]:
     """A cell's label. The empty string clears the slot."""
-    values = [_as_typed(part.strip()) for part in cell.split(ALTERNATIVES) if not is_unset(part)]
+    if re.fullmatch(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|#+)", cell):
+        raise SlotwiseError(f"{cell} is a spreadsheet error, and not a value. Type the value in.")
+    values = [part.strip() for part in cell.split(ALTERNATIVES) if not is_unset(part)]
+    values = list(map(_as_typed, values)) if retyped else values
     return values if len(values) > 1 else "".join(values)
 
 

@@ -19,7 +19,7 @@ from slotwise.files import reading
 
 MAX_BYTES = 2**30  # of a file that has to be read whole, once unpacked
 HEAD_BYTES = 2**16
-_DATA_SUFFIXES = (".json", ".jsonl", ".txt", ".csv", ".tsv", ".xlsx", ".gz", ".zip")
+_DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".txt", ".csv", ".tsv", ".xlsx", ".gz", ".zip")
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,6 @@ from datetime import datetime, time, timedelta
 from itertools import islice
 from typing import Any, NamedTuple
 
-import charset_normalizer
-
 from slotwise.errors import SlotwiseError
 from slotwise.formats.sources import check_size
 
@@ -23,10 +21,14 @@ class Table(NamedTuple):
     rows: list[tuple[int, list[str]]]  # those that are not empty, with their numbers
 
 
+def is_workbook(data: bytes) -> bool:
+    return data.startswith(b"PK\x03\x04")
+
+
 def read_table(data: bytes, name: str, is_header: Callable[[list[str]], bool]) -> Table | None:
     """The table under the first row that `is_header` accepts, or None if there is none."""
     found = []
-    for title, grid in (_worksheets if data.startswith(b"PK") else _delimited)(data, name):
+    for title, grid in (_worksheets if is_workbook(data) else _delimited)(data, name):
         with suppress(csv.Error):  # above the header, this only shows that the delimiter is wrong
             for number, header in enumerate(islice(grid, HEADER_WITHIN), 1):
                 if is_header(header):
@@ -52,6 +54,8 @@ def _filled(grid: Iterator[list[str]], number: int, name: str) -> Iterator[tuple
 
 def _delimited(data: bytes, name: str) -> Iterator[tuple[str, Iterator[list[str]]]]:
     """The text under each delimiter. Only the right one shows a header."""
+    import charset_normalizer
+
     text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise SlotwiseError(f'{name}: cannot read this as text. Save it as XLSX or "CSV UTF-8".')

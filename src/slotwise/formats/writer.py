@@ -6,7 +6,8 @@ from pathlib import Path
 from slotwise.dialogue import Dialogue
 from slotwise.errors import SlotwiseError, suggest
 from slotwise.files import writing
-from slotwise.formats import convlab, jsonl, mwzeval
+from slotwise.formats import convlab, jsonl, mwzeval, sheet_writer
+from slotwise.formats.corpus import Source, dialogues_of
 
 SHEETS = ("csv", "tsv", "xlsx")
 FORMATS = ("jsonl", *SHEETS, "mwzeval", "convlab")
@@ -16,6 +17,8 @@ DOUBT = 0.8
 def output_format(path: str | Path, to: str | None) -> str:
     if to is None:
         suffix = Path(str(path).lower().removesuffix(".gz")).suffix[1:]
+        if suffix in ("xls", "ods") or str(path).lower().endswith(".xlsx.gz"):
+            raise SlotwiseError(f"Cannot write {path}. Name a workbook .xlsx.")
         return suffix if suffix in SHEETS else "jsonl"
     if to not in FORMATS:
         raise SlotwiseError(f"Cannot write the format {to!r}. {suggest(to, FORMATS)}")
@@ -23,7 +26,7 @@ def output_format(path: str | Path, to: str | None) -> str:
 
 
 def write(
-    dialogues: Iterable[Dialogue],
+    dialogues: Source,
     path: str | Path,
     to: str | None = None,
     *,
@@ -36,11 +39,9 @@ def write(
     `gold` is for ConvLab-3's shape, which holds it beside the predictions. A sheet has a column
     for each of `slots` even if it is never set, and a workbook marks confidences below `doubt`.
     """
-    to = output_format(path, to)
+    to, dialogues = output_format(path, to), dialogues_of(dialogues)
     with writing(path) as out:
         if to in SHEETS:
-            from slotwise.formats import sheet_writer
-
             sheet_writer.write(dialogues, out, to, doubt, slots)
         elif to == "convlab":
             convlab.write_predictions(dialogues, out, gold)

@@ -33,11 +33,13 @@ def _score(
     predictions: Source,
     protocol: Strict,
     background: Background,
+    split: str | None,
     all_domains: bool,
     missing_as_wrong: bool,
 ) -> Scores:
-    predicted = dialogues_of(predictions, None, "test", all_domains)
-    return score_pairs(pair_up(gold, predicted, missing_as_wrong), protocol, background)
+    predicted = dialogues_of(predictions, None, split or "test", all_domains)
+    pairs = pair_up(gold, predicted, missing_as_wrong, background.schema)
+    return score_pairs(pairs, protocol, background)
 
 
 def _values_in(train: Source, all_domains: bool) -> dict[str, set[str]]:
@@ -65,7 +67,7 @@ def score(
     slots = read_schema(schema) if schema else None
     dialogues, rule = read_gold(gold, split, all_domains, protocol, slots)
     background = Background(rule.schema, None if train is None else _values_in(train, all_domains))
-    scores = _score(dialogues, predictions, rule, background, all_domains, missing_as_wrong)
+    scores = _score(dialogues, predictions, rule, background, split, all_domains, missing_as_wrong)
     if report:
         write_report(scores, report)
     return scores
@@ -88,7 +90,7 @@ def compare(
     background = Background(rule.schema)
     return compare_scores(
         *(
-            _score(dialogues, each, rule, background, all_domains, missing_as_wrong)
+            _score(dialogues, each, rule, background, split, all_domains, missing_as_wrong)
             for each in (a, b)
         )
     )

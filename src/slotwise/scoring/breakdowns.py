@@ -95,8 +95,7 @@ def confidences(turns: Iterable[Verdict]) -> list[tuple[float, bool]]:
         (confidence, slot not in turn.errors)
         for turn in turns
         for slot in turn.state
-        if isinstance(confidence := turn.details.get(slot, {}).get("confidence"), int | float)
-        and 0 <= confidence <= 1
+        if slot in turn.details and 0 <= (confidence := turn.details[slot]["confidence"]) <= 1
     ]
 
 

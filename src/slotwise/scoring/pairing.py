@@ -7,8 +7,10 @@ from datetime import date
 from typing import Any
 
 from slotwise.dialogue import Dialogue, Labels, Message, State, unique
-from slotwise.errors import SlotwiseError
-from slotwise.values.text import is_unset
+from slotwise.errors import SlotwiseError, suggest
+from slotwise.formats.labels import REPAIRS, slot_name
+from slotwise.schema import Schema
+from slotwise.values.text import is_unset, match_key
 
 log = logging.getLogger(__name__)
 
@@ -34,12 +36,49 @@ def gold_dialogues(dialogues: Iterable[Dialogue]) -> list[Dialogue]:
 
 
 def pair_up(
-    gold: Sequence[Dialogue], predictions: Iterable[Dialogue], missing_as_wrong: bool = False
+    gold: Sequence[Dialogue],
+    predictions: Iterable[Dialogue],
+    missing_as_wrong: bool = False,
+    schema: Schema | None = None,
 ) -> list[Pair]:
     """By id where both sides have ids, and otherwise by order."""
+    predicted = list(predictions)
+    pairs = [
+        _pair(dialogue, other, missing_as_wrong)
+        for dialogue, other in zip(gold, counterparts(gold, predicted), strict=True)
+    ]
+    return _under_one_name(
+        pairs, schema, respelt=any(each.repairs == REPAIRS for each in predicted)
+    )
+
+
+def _under_one_name(pairs: list[Pair], schema: Schema | None, respelt: bool) -> list[Pair]:
+    """Use the schema's letter case, and undo a reader's respelling of the gold data's own names."""
+    gold = {name for pair in pairs for state in pair.labels for name in state}
+    predicted = {name for pair in pairs for state in pair.predicted for name in state or ()}
+    own = {slot_name(*name.split("-", 1)): name for name in gold if respelt and "-" in name}
+    names = {name: name if name in gold else own.get(name, name) for name in gold | predicted}
+    if schema:
+        names = {name: schema.own_name(new) for name, new in names.items()}
+    used = {names[name] for name in gold}
+    if stray := sorted({names[name] for name in predicted} - used):
+        log.warning(
+            "%d predicted slot(s) are not in the gold data, and count as wrong, such as %r. %s",
+            *(
+                len(stray),
+                stray[0],
+                suggest(stray[0], used) if len(stray) == len(predicted) else "",
+            ),
+        )
+    if all(name == new for name, new in names.items()):
+        return pairs
+
+    def renamed(states: list[Any]) -> list[Any]:
+        return [state and {names.get(n, n): v for n, v in state.items()} for state in states]
+
     return [
-        _pair(dialogue, predicted, missing_as_wrong)
-        for dialogue, predicted in zip(gold, counterparts(gold, predictions), strict=True)
+        Pair(p.gold, renamed(p.labels), renamed(p.predicted), renamed(p.details), p.today)
+        for p in pairs
     ]
 
 
@@ -77,9 +116,10 @@ def _by_order(gold: Sequence[Dialogue], predicted: list[Dialogue]) -> list[Dialo
         )
     for right, other in zip(gold, predicted, strict=True):
         ids_differ = None not in (right.id, other.id) and str(right.id) != str(other.id)
-        if ids_differ:
+        texts = [[match_key(m.text) for m in each.user_messages[:1]] for each in (right, other)]
+        if ids_differ or (all(map(any, texts)) and texts[0] != texts[1]):
             raise SlotwiseError(
-                f"{other.place} stands where the gold data has {right.id!r}. "
+                f"{other.place} stands where the gold data has {right.place}. "
                 "Give every dialogue an id, or keep the same order."
             )
     return list(predicted)
@@ -125,15 +165,8 @@ def _pair(gold: Dialogue, predicted: Dialogue | None, missing_as_wrong: bool) ->
             f"{gold.place}: turn {states.index(None) + 1} of {len(labels)} has no prediction. "
             "Predict every turn, or pass --missing-as-wrong to count such turns as wrong."
         )
-    details = [_details(message) for message in messages] + [{}] * missing
+    details = [message.details for message in messages] + [{}] * missing
     return Pair(gold, labels, states, details, gold.today)
-
-
-def _details(message: Message) -> dict[str, Any]:
-    slots = (message.model_extra or {}).get("slots")
-    return (
-        {k: v for k, v in slots.items() if isinstance(v, dict)} if isinstance(slots, dict) else {}
-    )
 
 
 def _state(message: Message, gold: Dialogue) -> State | None:

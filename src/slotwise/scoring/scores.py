@@ -8,6 +8,7 @@ from datetime import date
 from typing import Any
 
 from slotwise.dialogue import Dialogue, Labels
+from slotwise.formats import sheets
 from slotwise.schema import Schema
 from slotwise.scoring import bootstrap, breakdowns
 from slotwise.scoring.pairing import Pair
@@ -128,7 +129,8 @@ def _raw_slots(pairs: Sequence[Pair], schema: Schema) -> set[str]:
             own = {value for other, values in labels if other == name for value in values}
             differing = sum(normalise(slot.type, value) not in (value, None) for value in own)
             anchored = slot.type == "date" and any(pair.today for pair in pairs)
-            if anchored or differing > RAW_SHARE * len(own - {DONTCARE}):
+            retyped = differing and pairs[0].gold.repairs == sheets.REPAIRS  # Excel writes 9:15
+            if anchored or retyped or differing > RAW_SHARE * len(own - {DONTCARE}):
                 raw.add(name)
     return raw
 

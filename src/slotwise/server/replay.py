@@ -81,7 +81,7 @@ def _events(request: TrackRequest, timeline: Timeline) -> Iterator[Event]:
     exchanges = iter(Dialogue.model_construct(messages=list(request.messages)).exchanges())
     for at, message in enumerate(request.messages):
         with located(f"messages[{at}]"):
-            if message.role == "user":
+            if message.is_turn:
                 check_exchange(exchange := next(exchanges))
                 yield exchange
             for slot, value in message.set.items():

@@ -2,13 +2,21 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StrictStr, WithJsonSchema
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictStr,
+    ValidationInfo,
+    WithJsonSchema,
+    field_validator,
+)
 
 from slotwise.beliefs import Evidence
 from slotwise.dialogue import Message
 from slotwise.server.settings import MAX_MESSAGES
 
-_CONTENT = {"type": ["string", "null", "array"], "items": {"type": ["string", "object"]}}
+_CONTENT = {"type": ["string", "null", "array", "object"], "items": {"type": ["string", "object"]}}
 
 
 class RequestMessage(Message):
@@ -17,6 +25,11 @@ class RequestMessage(Message):
     content: Annotated[str | list[Any] | None, WithJsonSchema(_CONTENT)] = None
     state: Annotated[Any, Field(description="Ignored.")] = None
     set: dict[str, StrictStr | None] = Field(default_factory=dict)
+
+    @field_validator("state", mode="plain", json_schema_input_type=Any)
+    @classmethod
+    def _values_as_text(cls, state: object, info: ValidationInfo) -> None:
+        return None
 
 
 class Aliased(BaseModel):

@@ -4,14 +4,14 @@ import hashlib
 import json
 import logging
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from random import Random
 
 from slotwise import checks
 from slotwise.dialogue import Dialogue, Example, unique
 from slotwise.errors import SlotwiseError, located
-from slotwise.formats.corpus import Corpus, Source, dialogues_of
+from slotwise.formats.corpus import Source, train_and_dev
 from slotwise.ontology import Ontology, labels_under, learn_ontology
 from slotwise.schema import Schema
 from slotwise.timeline import check_exchange
@@ -56,18 +56,17 @@ def load_data(
     schema: Schema | None,
     continued: Ontology | None,
 ) -> Data:
-    """`continued` is the ontology of a model given by --from. It is kept if it fits the labels."""
-    if isinstance(source, str | Path):
-        corpus = Corpus(source, all_domains)
-        split = corpus.choose(split, "train")
-        source = corpus.read(split)
-        if dev is None and split == "train" and "dev" in corpus.splits:
-            dev = corpus.read("dev")
-    train = _usable(source, "train", all_domains)
-    given = None if dev is None else _usable(dev, "dev", all_domains)
+    """`continued` is the ontology of a model given by --from. It is kept if the labels use it."""
+    training, checking = train_and_dev(source, dev, split, all_domains)
+    train, given = (
+        _usable(training, "train"),
+        None if checking is None else _usable(checking, "dev"),
+    )
     slots = {name for dialogue in train for state in dialogue.labels() for name in state}
-    if continued and not schema and slots <= set(continued.names):
-        schema = continued.schema
+    if continued and not schema:
+        known = {name for name in slots if continued.schema.own_name(name) in continued.names}
+        if known:  # so a slot that it lacks is refused, and its types and lists are never lost
+            schema = continued.schema
     if not schema and slots:  # from all the labels, so that no slot is lost with the held-out part
         in_dev = {name for dialogue in given or () for state in dialogue.labels() for name in state}
         schema = Schema.model_validate({"slots": dict.fromkeys(sorted(slots | in_dev))})
@@ -83,10 +82,8 @@ def load_data(
     return Data(train, held_out, ontology, examples)
 
 
-def _usable(source: Source, split: str, all_domains: bool) -> list[Dialogue]:
-    dialogues = [
-        d for d in unique(dialogues_of(source, None, split, all_domains)) if d.user_messages
-    ]
+def _usable(source: Iterable[Dialogue], split: str) -> list[Dialogue]:
+    dialogues = [dialogue for dialogue in unique(source) if dialogue.user_messages]
     if not dialogues:
         raise SlotwiseError(f"The {split} data has no dialogue with a user message.")
     for dialogue in dialogues:

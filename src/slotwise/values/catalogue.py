@@ -16,11 +16,11 @@ _ARTICLE = re.compile(r"^\s*the\s+(?=\S)", re.IGNORECASE)
 
 
 def _key(name: str) -> str:
-    return spelling_key(_ARTICLE.sub("", name))
+    return spelling_key(_ARTICLE.sub("", name).replace("&", "and"))
 
 
 def _words(name: str) -> list[str]:
-    return [spelling_key(word) for word in _ARTICLE.sub("", name).split()]
+    return [spelling_key(word) for word in _ARTICLE.sub("", name).replace("&", "and").split()]
 
 
 class Catalogue:
@@ -91,6 +91,9 @@ class Catalogue:
     def _is_slip(self, text: str, spelling: str) -> bool:
         """Whether each word that differs looks mistyped, and not like another word or number."""
         typed, listed = _words(text), _words(spelling)
+        # In one short word, another letter makes another name: Marios is not Marias.
+        if len(listed) == 1 and len(typed[0]) == len(listed[0]) < 8:
+            return sorted(typed[0]) == sorted(listed[0]) and self._mistyped(typed[0], listed[0])
         if len(typed) != len(listed):  # a space lost or added, as well as one slip at most
             typed, listed = ["".join(typed)], ["".join(listed)]
             if OSA.distance(typed[0], listed[0]) > 1:

@@ -18,6 +18,7 @@ _ORDINALS = (
 _DAYS = {word: n for n, word in enumerate(_ORDINALS, 1)} | {"thirtieth": 30, "thirty first": 31}
 _DAYS |= {f"twenty {word}": 20 + n for n, word in enumerate(_ORDINALS[:9], 1)}
 _OFFSETS = {"day after tomorrow": 2, "tomorrow": 1, "today": 0, "tonight": 0, "yesterday": -1}
+_OFFSETS["day before yesterday"] = -2
 
 _WEEKDAY = "|".join(_WEEKDAYS)
 _MONTH = "|".join([*_MONTHS, "sept", *(month[:3] for month in _MONTHS)])
@@ -25,16 +26,19 @@ _NUMERAL = r"(?:3[01]|[12]\d|0?[1-9])"
 _ORDINAL = "|".join([_NUMERAL + "(?:st|nd|rd|th)", *(w.replace(" ", r"[\s-]") for w in _DAYS)])
 _DAY = rf"(?:{_ORDINAL}|{_NUMERAL}(?![:.]\d|\s?[ap]\.?m\b))\b"
 _DATE = re.compile(
-    rf"""(?<!\w)(?:
+    rf"""(?<!\w)
+    (?:(?P<weeks_from>a|\d|{BELOW_100})\sweeks?\s(?:from|on)\s
+      | next\s(?P<next_before>week|month),?\s(?:on\s)?(?:the\s)?)?
+    (?:
         (?P<iso>\d{{4}}[-/]\d\d?[-/]\d\d?)
       | (?P<numeric>\d\d?[/.-]\d\d?[/.-]\d{{4}}|\d\d?/\d\d?(?:/\d\d)?)
       | (?:(?:{_WEEKDAY}),?\s(?:the\s)?)?
         (?: (?: (?P<month>{_MONTH})\.?\s(?:the\s)?(?P<day>{_DAY})
               | (?P<day_first>{_DAY})\s(?:of\s)?(?P<month_last>{_MONTH})\b)
-            (?:,?\s(?P<year>(?:19|20)\d\d))?
+            (?:,?\s(?P<year>(?:19|20)\d\d|(?:this|next)\syear))?
           | (?P<bare_day>{_ORDINAL})(?:\sof\s(?P<which_month>this|next)\smonth)?)
       | (?:(?P<which>this\scoming|this|next|last|coming)\s)?(?P<weekday>{_WEEKDAY})
-        (?:,?\s(?P<which_week>this|next)\sweek)?
+        (?:,?\s(?:of\s)?(?P<which_week>this|next)\sweek)?
       | (?P<named>{"|".join(name.replace(" ", "[ ]") for name in _OFFSETS)})
       | in\s(?P<amount>a|\d{{1,3}}|{BELOW_100})\s(?P<unit>day|week)s?
     )(?!\w)""",
@@ -53,16 +57,19 @@ def _on_calendar(found: dict[str, str], today: date | None) -> date | None:
     if found["numeric"]:
         a, b, *year = map(int, re.split("[/.-]", found["numeric"]))
         ambiguous = a != b and max(a, b) <= 12
-        return (
-            None if ambiguous or not year or year[0] < 100 else date(year[0], min(a, b), max(a, b))
-        )
-    day = _day(found["day"] or found["day_first"] or found["bare_day"])
-    name = found["month"] or found["month_last"]
-    month = name and 1 + [each[:3] for each in _MONTHS].index(name[:3])
-    if month and found["year"]:
+        if ambiguous or year:
+            return None if ambiguous or year[0] < 100 else date(year[0], min(a, b), max(a, b))
+        month, day = sorted((a, b))
+    else:
+        day = _day(found["day"] or found["day_first"] or found["bare_day"])
+        name = found["month"] or found["month_last"]
+        month = 1 + [each[:3] for each in _MONTHS].index(name[:3]) if name else 0
+    if found["year"].isdigit():
         return date(int(found["year"]), month, day)
     if today is None:
         return None
+    if found["year"]:
+        return date(today.year + found["year"].startswith("next"), month, day)
     for ahead in {"this": [0], "next": [1]}.get(found["which_month"], range(50)):
         year_then, month_then = divmod(today.year * 12 + today.month - 1 + ahead, 12)
         with suppress(ValueError):
@@ -88,12 +95,16 @@ def _days_ahead(found: dict[str, str], today: date) -> int:
 
 def _value(match: re.Match[str], today: date | None) -> str:
     found = {name: group.lower() for name, group in match.groupdict("").items()}
+    if found["next_before"]:
+        found[f"which_{found['next_before']}"] = "next"
     day = None
     with suppress(ValueError, OverflowError):  # such as 30 February
         if not (found["named"] or found["amount"] or found["weekday"]):
             day = _on_calendar(found, today)
         elif today:
             day = today + timedelta(_days_ahead(found, today))
+        if day and (weeks := found["weeks_from"]):
+            day += timedelta(weeks=count(weeks) or 1)
     return day.isoformat() if day else " ".join(match[0].lower().split())
 
 

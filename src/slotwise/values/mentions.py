@@ -17,9 +17,12 @@ SCANNERS: dict[SlotType, Callable[[str], Iterator[tuple[int, int, str]]]] = {
 }
 
 
+_SPACES = str.maketrans("\u00a0\u2009\u202f", "   ")  # phones put one of these before "PM"
+
+
 def normalise(slot_type: SlotType, text: str) -> str | None:
     """The one value of this type that the text holds, in its documented form."""
-    found = [value for _, _, value in SCANNERS[slot_type](text)]
+    found = [value for _, _, value in SCANNERS[slot_type](text.translate(_SPACES))]
     return found[0] if len(found) == 1 else None
 
 
@@ -41,7 +44,7 @@ class Mentions:
     def expressions(self, slot_type: SlotType) -> list[tuple[int, int, str]]:
         """Every whole expression of this type. "7:30" inside "7:30 pm" is not one."""
         if slot_type not in self._typed:
-            self._typed[slot_type] = list(SCANNERS[slot_type](self._text))
+            self._typed[slot_type] = list(SCANNERS[slot_type](self._text.translate(_SPACES)))
         return self._typed[slot_type]
 
     def of(self, value: str, slot_type: SlotType | None = None) -> list[Span]:

@@ -13,10 +13,10 @@ _NAMED = r"(?:noon|midday|midnight)\b"
 _PART = "morning|afternoon|evening|night"
 _TIME = re.compile(
     rf"""(?<!\w)(?<!\d[:.])
-    (?:(?P<part_before>{_PART}|tonight)\s(?:at\s)?)?
+    (?:(?P<part_before>{_PART}|tonight),?\s(?:(?:at|around|about|by|after)\s){{0,2}})?
     (?:
         (?P<offset>half|(?:a\s)?quarter|(?:\d\d?|{BELOW_100})\sminutes?|
-            (?:twenty[\s-]five|five|ten|twenty|5|10|20|25)(?=\s(?:past|to)\s))
+            (?<!from\s)(?:twenty[\s-]five|five|ten|twenty)(?!\sbefore)|(?:5|10|20|25)(?=\spast))
         \s(?P<direction>past|after|to|till|before)\s(?P<base>{_NAMED}|{_HOUR})(?![:.]\d)
       | half\s(?P<half>{_HOUR})
       | (?P<packed>(?:2[0-4]|[01]?\d)[0-5]\d)(?!\d)
@@ -28,8 +28,8 @@ _TIME = re.compile(
           | (?![:.]\d))
     )
     (?:\s?o['"\u2019\s]?clock\b)?
-    (?:\s?(?P<meridiem>[ap])(?:\.\s?m\b\.?|\s?m\b))?
-    (?:\s(?:in\sthe\s|at\s|this\s|to)(?P<part_after>{_PART})\b)?
+    (?:\s{{0,3}}(?P<meridiem>[ap])(?:\.\s?m\b\.?|\s?m\b))?
+    (?:\s(?:in\sthe\s|at\s|this\s|tomorrow\s|[a-z]{{3,6}}day\s|to)(?P<part_after>{_PART})\b)?
     (?!\w)""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
@@ -75,5 +75,7 @@ def scan(text: str) -> Iterator[tuple[int, int, str]]:
         found = {name: group.lower() for name, group in match.groupdict("").items()}
         hour, minutes = _clock(found)
         part = found["part_after"] or found["part_before"]
+        if hour == 12 and minutes < 0 and part == "morning":
+            part = ""  # "a quarter to twelve in the morning" is just before noon
         total = _in_24_hours(hour, found["meridiem"], part) * 60 + minutes
         yield *match.span(), f"{total // 60 % 24:02}:{total % 60:02}"

@@ -49,7 +49,7 @@ GREETINGS = _each("How can I help?|What can I do for you?|Glad to chat. What do 
 SMALL_TALK = _each(
     """Hello!|Good morning, how are you?|Are you a real person?|One second, that's the door.|
     Sorry, my dog is barking.|Lovely weather today, isn't it?|I had a long day at work.|
-    Can you hear me?|Haha, you are quick.|Let me think.|My sister just turned 30, can you believe it?|
+    Can you hear me?|Haha, you are quick.|Let me think.|My sister just turned 30!|
     I have been up since 5 am.|What a busy Monday this has been.|Tell me a joke.|Hmm.|
     I grew up in the north, you know.|My two kids say hello.|Give me 2 minutes to find a pen.|
     We got back from Spain last Sunday.|My phone is nearly out of battery.|What's your name?|
