@@ -84,7 +84,6 @@ def writing(path: str | Path) -> Iterator[IO[str]]:
             stream = stack.enter_context(stack.enter_context(replacing(path)).open("wb"))
         if target.suffix == ".gz":
             stream = stack.enter_context(gzip.GzipFile("", "wb", fileobj=stream))
-        # A lone surrogate becomes its escape, which is how JSON writes it.
         text = io.TextIOWrapper(stream, "utf-8", "backslashreplace", newline="\n")
         stack.callback(text.detach)
         yield text

@@ -28,7 +28,7 @@ class Ontology:
         for name, slot in schema.slots.items():
             forms = self._forms[name] = {NONE: NONE, DONTCARE: DONTCARE}
             for value in slot.choices or self.seen[name]:
-                written = (slot.type and normalise(slot.type, value)) or value
+                written = (slot.grammar and normalise(slot.grammar, value)) or value
                 forms.setdefault(spelling_key(written), written)
         self._lower_case = {name for name, values in self.seen.items() if "".join(values).islower()}
 
@@ -41,8 +41,8 @@ class Ontology:
         slot, forms = self.schema.slots[name], self._forms[name]
         if (known := forms.get(spelling_key(text))) is not None:
             return known
-        if slot.type:
-            value = normalise(slot.type, text)
+        if slot.grammar:
+            value = normalise(slot.grammar, text)
             return forms.get(value or "") if slot.choices else value
         if slot.choices or not spelling_key(text):
             return None
@@ -68,7 +68,7 @@ class Ontology:
         labels = [
             {
                 name: tuple(dict.fromkeys(w for v in values for w in said.get(v, [v])))
-                if self.schema.slots[name].type == "date"
+                if self.schema.slots[name].grammar == "date"
                 else values
                 for name, values in state.items()
             }

@@ -1,5 +1,7 @@
 """The slots that a tracker fills."""
 
+import re
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,12 @@ class Slot(BaseModel):
         if isinstance(values, list):
             return [str(value).lower() if isinstance(value, bool) else value for value in values]
         return values
+
+    @cached_property
+    def grammar(self) -> SlotType | None:
+        """How values are found in text. In a closed list of digits, "four" says the listed "4"."""
+        counts = self.values and all(re.fullmatch(r"0|[1-9][0-9]*", v) for v in self.values)
+        return self.type or ("number" if counts else None)
 
     @property
     def choices(self) -> tuple[str, ...] | None:

@@ -1,6 +1,7 @@
 """slotwise's own format: JSON Lines of chat messages."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
@@ -8,6 +9,7 @@ from slotwise.dialogue import Dialogue
 from slotwise.errors import SlotwiseError, located, shorten
 
 MAX_LINE_BYTES = 2**24
+_UNSAFE = re.compile(r"[\x85\u2028\u2029\ud800-\udfff]")
 
 
 def parse(data: object, place: str) -> Dialogue:
@@ -44,9 +46,9 @@ def read(stream: Any, name: str) -> Iterator[Dialogue]:
 
 
 def line(dialogue: Dialogue) -> str:
-    """Readable, but with any lone surrogate escaped."""
+    """Readable, but with lone surrogates escaped, and whatever other tools take for a line end."""
     text = json.dumps(dialogue.to_dict(), ensure_ascii=False)
-    return text.encode("utf-8", "backslashreplace").decode()
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def write(dialogues: Iterable[Dialogue], out: IO[str]) -> None:

@@ -53,8 +53,11 @@ def by_depth(dialogues: Iterable[Sequence[Verdict]]) -> list[dict[str, Any]]:
     ]
 
 
-def by_closedness(turns: Sequence[Verdict], schema: Schema) -> dict[str, Any]:
+def by_closedness(turns: Sequence[Verdict], schema: Schema) -> dict[str, Any] | None:
+    """None unless the schema has both kinds of slot."""
     closed = {name for name, slot in schema.slots.items() if slot.choices}
+    if not 0 < len(closed) < len(schema.slots):
+        return None
     return {
         "categorical": sum(t.predicted and closed.isdisjoint(t.errors) for t in turns) / len(turns),
         "non_categorical": sum(t.predicted and closed >= set(t.errors) for t in turns) / len(turns),

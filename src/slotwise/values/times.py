@@ -27,7 +27,7 @@ _TIME = re.compile(
           | \shundred\b
           | (?![:.]\d))
     )
-    (?:\s?o['"\u2019\s]?clock\b)?
+    (?:\s?(?:o['"\u2019\s]?clock|hrs)\b)?
     (?:\s{{0,3}}(?P<meridiem>[ap])(?:\.\s?m\b\.?|\s?m\b))?
     (?:\s(?:in\sthe\s|at\s|this\s|tomorrow\s|[a-z]{{3,6}}day\s|to)(?P<part_after>{_PART})\b)?
     (?!\w)""",

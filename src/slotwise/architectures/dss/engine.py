@@ -100,7 +100,7 @@ class DssEngine(Engine[Memory]):
 
     def _evidence(self, j: int, found: Found, made: Input, turn: int, said: Exchange) -> Evidence:
         if found.span is None:
-            return quoting(turn, said, found.value, self.ontology.slots[j].type)
+            return quoting(turn, said, found.value, self.ontology.slots[j].grammar)
         passage, start, end = made.locate(*found.span)
         quoted = passage.text[start:end]
         return Evidence(turn, quoted, passage.role, turn - passage.turns_back, start, end)

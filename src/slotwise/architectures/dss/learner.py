@@ -127,7 +127,7 @@ class DssLearner(Learner[DssSettings, LabelledTurn]):
         if not self.settings.extraction:
             return loss
         spellable = [value for value in values or () if value not in (NONE, DONTCARE)]
-        spans = [reading.spans[at] for value in spellable for at in made.spans(value, slot.type)]
+        spans = [reading.spans[at] for value in spellable for at in made.spans(value, slot.grammar)]
         if possible := [chance for chance in spans if chance > MASKED / 2]:
             return loss - torch.stack(possible).logsumexp(0)
         # An open slot would accept any span, so it must learn to give the null one.

@@ -37,7 +37,7 @@ class Augmenter:
         swapping = random.random() < settings.swap_values
         respelling = random.random() < settings.respell_typed
         for value, names in _slots_by_value(example).items():
-            slot_type = self.ontology.schema.slots[names[0]].type
+            slot_type = self.ontology.schema.slots[names[0]].grammar
             if swapping and self._can_swap(example, value, names):
                 other = self._another(names[0], value, random)
                 if not any(
@@ -49,7 +49,7 @@ class Augmenter:
         if respelling:
             for value, names in _slots_by_value(example).items():
                 example = _respelt(
-                    example, value, self.ontology.schema.slots[names[0]].type, random
+                    example, value, self.ontology.schema.slots[names[0]].grammar, random
                 )
         if random.random() < settings.transcribe:
             exchanges = [
@@ -62,8 +62,8 @@ class Augmenter:
     def _can_swap(self, example: Example, value: str, names: list[str]) -> bool:
         """Only a value of open slots that the text has spelt by the time it is labelled."""
         slots = [self.ontology.schema.slots[name] for name in names]
-        slot_type = slots[0].type
-        if any(slot.choices or slot.type != slot_type for slot in slots):
+        slot_type = slots[0].grammar
+        if any(slot.choices or slot.grammar != slot_type for slot in slots):
             return False
         if value == "1" or (not slot_type and len(self.ontology.seen[names[0]]) < MANY_VALUES):
             return False  # "one" is more often a pronoun
@@ -75,7 +75,7 @@ class Augmenter:
         return False
 
     def _another(self, name: str, value: str, random: Random) -> str:
-        slot_type = self.ontology.schema.slots[name].type
+        slot_type = self.ontology.schema.slots[name].grammar
         other = random.choice(self.ontology.seen[name] or [value])
         if random.random() >= self.settings.invent_values:
             return other

@@ -67,6 +67,11 @@ class IncrementalEngine(Engine[Memory]):
         self.run, self.settings, self.ontology = run, settings, ontology
         self.tokenizer, self.row = tokenizer, row
         self.known = KnownValues(ontology)
+        self.spellings = {
+            name: Catalogue(((value, value) for value in ontology.seen[name]), tokenizer.is_word)
+            for name, slot in ontology.schema.slots.items()
+            if not slot.grammar
+        }
 
     def start(self) -> Memory:
         slots, settings = len(self.ontology.names), self.settings
@@ -126,6 +131,9 @@ class IncrementalEngine(Engine[Memory]):
     ) -> Iterator[Guess]:
         name, values = self.ontology.names[j], self.known.by_slot[j]
         spans = proposer.spans(name, logits.starts[j], max(gate[SPAN], gate[KNOWN]), listed)
+        if not listed and name in self.spellings:  # a slip in a value that training saw
+            match = self.spellings[name].match
+            spans = [span._replace(value=match(span.value) or span.value) for span in spans]
         yield from proposer.taken(name, spans, gate[SPAN], listed)
         for at, chance in likeliest(
             logits.known[j, self.known.index[j, : len(values)]], gate[KNOWN]

@@ -52,7 +52,7 @@ class EverydayTalk:
             state, names = example.labels[t], _updates(example, t)
             system, user = map(Mentions, exchange) if names else (Mentions(""),) * 2
             for name in names:
-                value, slot_type = state[name][0], self.ontology.schema.slots[name].type
+                value, slot_type = state[name][0], self.ontology.schema.slots[name].grammar
                 spans = user.of(value, slot_type)
                 if not by_user:
                     spans = [] if spans else system.of(value, slot_type)
@@ -79,7 +79,7 @@ class EverydayTalk:
         (t, name, value, start, end), old = mistake
         exchanges, labels = example
         system, user = exchanges[t]
-        slot_type, new = self.ontology.schema.slots[name].type, user[start:end]
+        slot_type, new = self.ontology.schema.slots[name].grammar, user[start:end]
         lead, unit = _BEFORE.search(user[:start]), _UNIT.match(user, end)
         phrase = new + (unit[0] if unit and (slot_type == "number" or value.isdigit()) else "")
         if phrase.endswith("people") and random.random() < 0.4:

@@ -15,7 +15,7 @@ class KnownValues:
     def __init__(self, ontology: Ontology) -> None:
         self.by_slot = [
             ontology.candidates(name)[
-                : 2 if slot.type in ("time", "date") and not slot.choices else None
+                : 2 if slot.grammar in ("time", "date") and not slot.choices else None
             ]
             for name, slot in ontology.schema.slots.items()
         ]

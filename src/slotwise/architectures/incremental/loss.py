@@ -45,7 +45,7 @@ def labels_by_window(
             spelt = {
                 name: values
                 for name, values in state.items()
-                if window.mentions[1].of(values[0], ontology.schema.slots[name].type)
+                if window.mentions[1].of(values[0], ontology.schema.slots[name].grammar)
             }
             spread.append((spread[-1] if spread else {}) | spelt)
         spread.append(state)
@@ -78,8 +78,8 @@ def make_targets(
         for value in dict.fromkeys(v for vs in history for v in vs if v not in (NONE, DONTCARE)):
             u, said = index[spelling_key(value)], []
             for t, turn in enumerate(turns):
-                for first, last in turn.spans(value, slot.type):
-                    if slot.type:  # pointing anywhere in a time or number takes all of it
+                for first, last in turn.spans(value, slot.grammar):
+                    if slot.grammar:  # pointing anywhere in a time or number takes all of it
                         spans += [(j, starts[t] + m, MAX_SPAN, u) for m in range(first, last + 1)]
                     elif last - first < MAX_SPAN:
                         spans.append((j, starts[t] + first, last - first, u))

@@ -62,7 +62,7 @@ class Proposer:
 
         `stake` is how much of the belief depends on them. The less, the fewer are worth finding.
         """
-        slot_type, found = self.ontology.schema.slots[name].type, []
+        slot_type, found = self.ontology.schema.slots[name].grammar, []
         for place, start_chance in likeliest(starts, stake):
             at = bisect_right(self._offsets, place) - 1
             turn, text, _, lengths = self.windows[at]

@@ -42,6 +42,7 @@ class IncrementalSettings(Settings):
         return suited | {
             "epochs": max(20, min(100, 20_000 // situation.turns)),
             "batch_size": 4,
+            "dev_checks": 2,
             "head_rate": 5e-4,
             "hide_known": 0.7,
             "everyday_talk": 0.2,

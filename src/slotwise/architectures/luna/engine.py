@@ -80,7 +80,9 @@ class LunaEngine(Engine[Memory]):
             evidence = old.evidence
         else:
             turn = now if turn is None else turn
-            evidence = quoting(turn, exchanges[turn - now - 1], value, self.ontology.slots[j].type)
+            evidence = quoting(
+                turn, exchanges[turn - now - 1], value, self.ontology.slots[j].grammar
+            )
         return SlotBelief(value, max(chances), runners_up(candidates, chances, value), evidence)
 
     def beliefs(self, memory: Memory) -> dict[str, SlotBelief]:

@@ -5,7 +5,7 @@ export const EXAMPLES = {
     "They are full on Thursday. Would another day do?",
     "Make it Friday instead.",
     "You're booked for Friday. Anything else?",
-    "I also need a taxi from Marlowe House to the restaurant, leaving at quarter to seven in the evening.",
+    "I also need a taxi from Marlowe House to the restaurant, arriving by quarter past seven in the evening.",
   ],
   "A place to stay": [
     "I need a cheap guest house with free parking.",
