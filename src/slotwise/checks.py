@@ -85,16 +85,15 @@ def _near_duplicates(ontology: Ontology) -> Iterator[Finding]:
     for name, slot in ontology.schema.slots.items():
         if slot.type or slot.choices:
             continue
-        values = ontology.seen[name][:MOST_COMPARED]
+        # "9:15 am" and "9:45 am" are near, and meant to be.
+        values = [v for v in ontology.seen[name][:MOST_COMPARED] if not any(map(str.isdigit, v))]
         keys = [spelling_key(value.lower().removeprefix("the ")) for value in values]
         for at, key in enumerate(keys):
             near = process.extract(
                 key, keys[:at], scorer=OSA.distance, score_cutoff=int(len(key) >= 5)
             )
-            digits = list(filter(str.isdigit, key))
-            for other, _, place in near:
-                same_form = spelling_key(values[at]) == spelling_key(values[place])
-                if digits == list(filter(str.isdigit, other)) and not same_form:
+            for *_, place in near:
+                if spelling_key(values[at]) != spelling_key(values[place]):
                     yield Finding("near-duplicate", f"{name}: {values[at]!r} and {values[place]!r}")
 
 

@@ -27,10 +27,17 @@ class Tokenizer:
         self.special = special
 
     def __call__(self, text: str) -> Tokens:
-        """The tokens of a text. Their offsets leave out any leading space."""
+        """The tokens of a text. Their offsets leave out a leading space and a closing stop.
+
+        SentencePiece makes one token of " 4.", and the value in it is "4".
+        """
         encodable = text.encode("utf-8", "replace").decode()  # a lone surrogate becomes "?"
         encoding = self.backend.encode(encodable, add_special_tokens=False)
-        offsets = [(b - len(text[a:b].lstrip()), b) for a, b in encoding.offsets]
+        offsets = []
+        for start, end in encoding.offsets:
+            piece = text[start:end].lstrip()
+            start = end - len(piece)
+            offsets.append((start, start + len(piece.rstrip(".,;:!?") or piece)))
         return Tokens(encoding.ids, offsets)
 
     def is_word(self, text: str) -> bool:

@@ -1,5 +1,6 @@
 """`evaluate`, `score` and `compare`."""
 
+import gc
 import json
 from typing import Annotated
 
@@ -70,6 +71,7 @@ def score(
 ) -> None:
     """Score any system's predictions."""
     o.protect_inputs(report, gold, predictions, schema, train, because=_OVERWRITTEN)
+    gc.disable()  # all that is read stays in use, and searching it takes a third of the time
     scores = api.score(
         gold,
         predictions,

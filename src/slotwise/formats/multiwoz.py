@@ -33,7 +33,7 @@ def _slots(metadata: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for domain, parts in metadata.items():
         for part, prefix in (("semi", ""), ("book", "book")):
             for slot, value in parts.get(part, {}).items():
-                if value and slot != "booked":
+                if value and value != "not mentioned" and slot != "booked":
                     yield labels.slot_name(domain, prefix + slot), value
 
 
