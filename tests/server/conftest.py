@@ -1,0 +1,37 @@
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import httpx
+import pytest
+
+
+@contextmanager
+def _serving(*options):
+    command = [sys.executable, "-m", "slotwise", "serve", "--port", "0", *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            url = process.stderr.readline().split()[-1]
+            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+                for _ in range(300):
+                    try:
+                        client.get("/healthz")
+                        break
+                    except httpx.ConnectError:
+                        time.sleep(0.1)
+                yield process, client
+        finally:
+            process.terminate()
+
+
+@pytest.fixture
+def serving():
+    """Starts `slotwise serve` on a free loopback port, and gives its process and a client."""
+    return _serving
+
+
+@pytest.fixture(scope="session")
+def server():
+    with _serving() as (_, client):
+        yield client

@@ -1,0 +1,133 @@
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from slotwise.server.replay import Replayer
+from slotwise.server.shapes import TrackRequest
+
+JSON = {"Content-Type": "application/json"}
+TALK = [
+    {"role": "user", "content": "A train to Ely, please."},
+    {"role": "assistant", "content": "Which day?"},
+    {"role": "user", "content": "On Monday."},
+]
+
+
+def track(client, messages, **more):
+    return client.post("/v1/track", json={"messages": messages, **more})
+
+
+def said(text, **more):
+    return {"role": "user", "content": text, **more}
+
+
+def test_the_answer_is_what_track_gives(server, bundled):
+    last = next(bundled.track([{"messages": TALK}], details=True)).messages[-1]
+    track(server, TALK[:1])
+    expected = {"state": last.state, "changes": {"train-day": "monday"}, "slots": last.slots}
+    assert track(server, TALK).json() == expected == track(server, TALK).json()
+    assert server.get("/v1/schema").json()["slots"]["taxi-leaveat"]["type"] == "time"
+
+
+def test_values_and_corrections_stay_with_their_request(server):
+    listed = track(server, TALK, values={"train-destination": [{"value": "ELY", "aliases": ["x"]}]})
+    assert listed.json()["state"]["train-destination"] == "ELY"
+    corrected = [
+        TALK[0],
+        TALK[1] | {"set": {"train-destination": None}},
+        TALK[2] | {"set": {"train-leaveat": "9am"}},
+    ]
+    answer = track(server, corrected).json()
+    assert answer["state"] == answer["changes"] == {"train-day": "monday", "train-leaveat": "09:00"}
+    assert track(server, TALK).json()["state"] == {
+        "train-day": "monday",
+        "train-destination": "ely",
+    }
+
+
+def test_the_usual_request_costs_one_turn_and_the_cache_is_bounded(bundled):
+    replay = Replayer(bundled, cache_bytes=2**20)
+    assert replay(TrackRequest(messages=TALK[:1]))[1:] == (1, 0)
+    assert replay(TrackRequest(messages=TALK))[1:] == (1, 1)
+    for number in range(20):
+        replay(TrackRequest(messages=[said(str(number))]))
+        assert 0 < replay.cached_bytes <= 2**20
+    assert replay(TrackRequest(messages=TALK))[1:] == (2, 0)
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ('{"messages": [', 400, "not valid JSON"),
+        ("[" * 50_000, 400, "recursion"),
+        ('{"messages": [{"role": "user", "content": "\\ud83d"}]}', 400, "surrogate"),
+        (b"\xff\xfe", 400, "not valid JSON"),
+        ([], 422, "expected an object"),
+        ({"messages": [said(3)]}, 422, "messages[0].content"),
+        ({"messages": [], "values": {"colour": ["red"]}}, 422, "no such slot"),
+        ({"messages": [said("", set={"colour": "red"})]}, 422, "no slot 'colour'"),
+        ({"messages": [], "today": "soon"}, 422, "YYYY-MM-DD"),
+        ({"messages": [said("x" * 10_001)]}, 422, "limit is 10,000"),
+        ({"messages": [said("x" * 10_000)] * 21}, 422, "limit is 200,000"),
+        ({"messages": [said("")] * 2001}, 422, "at most 2000"),
+        ({"messages": [said("x" * 2**20)]}, 413, "limit"),
+    ],
+    ids=range(13),
+)
+def test_bad_requests_get_their_cause(server, body, status, cause):
+    content = body if isinstance(body, str | bytes) else json.dumps(body)
+    answer = server.post("/v1/track", content=content, headers=JSON)
+    assert answer.status_code == status and cause in answer.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Origin": "https://elsewhere.example"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Host": "rebound.example"}, 403),
+        ({"Content-Type": "text/plain"}, 415),
+    ],
+)
+def test_other_sites_cannot_call_it(server, headers, status):
+    answer = server.post("/v1/track", content='{"messages": []}', headers=JSON | headers)
+    assert answer.status_code == status and "access-control-allow-origin" not in answer.headers
+
+
+def test_overload_is_refused_and_not_queued(serving):
+    with serving("--queue", "0") as (_, client), ThreadPoolExecutor(64) as pool:
+        answers = list(pool.map(lambda n: track(client, [said(str(n))] * 40), range(64)))
+    assert {answer.status_code for answer in answers} == {200, 503}
+    assert all(a.headers["Retry-After"] == "1" for a in answers if a.status_code == 503)
+
+
+def test_workers_with_a_key_give_the_same_answer_and_tell_nothing(serving, server):
+    with serving("--workers", "2", "--api-key", "sesame") as (process, client):
+        assert track(client, TALK).status_code == client.get("/metrics").status_code == 401
+        client.headers["Authorization"] = "Bearer sesame"
+        assert track(client, TALK).json() == track(server, TALK).json()
+        metrics = client.get("/metrics").text
+        process.terminate()
+        logs = process.stderr.read()
+        assert process.wait(30) == 0
+    assert 'slotwise_requests_total{status="200"} 1.0' in metrics
+    assert "Ely" not in metrics + logs and "Traceback" not in logs
+
+
+def test_refusals_to_start(server, cli):
+    assert "API key" in cli("serve", "--host", "0.0.0.0", fails=True).stderr
+    in_use = cli("serve", "--port", server.base_url.port, fails=True).stderr
+    assert "already in use" in in_use and len(in_use.splitlines()) == 1
+
+
+def test_the_api_keeps_to_its_openapi_document(server, tmp_path):
+    checks = "not_a_server_error," + ",".join(
+        f"{each}_conformance" for each in ("status_code", "content_type", "response_schema")
+    )
+    options = f"--checks {checks} --max-examples 60 --seed 1 --phases examples,fuzzing"
+    command = ["-m", "schemathesis.cli", "run", f"{server.base_url}/openapi.json", *options.split()]
+    done = subprocess.run([sys.executable, *command], capture_output=True, text=True, cwd=tmp_path)
+    assert done.returncode == 0 and "passed" in done.stdout, done.stdout + done.stderr

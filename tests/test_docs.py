@@ -1,0 +1,69 @@
+"""The examples, and the commands that the docs tell a newcomer to run."""
+
+import json
+import re
+import runpy
+import shlex
+
+import openpyxl
+
+import slotwise
+
+
+def test_the_readme_shows_real_output(cli, root):
+    def without_chances(text):  # their last digit can differ between processors
+        return [" ".join(re.sub(r"\d+%", "", line).split()) for line in text.splitlines()]
+
+    shown = (root / "README.md").read_text().split("```text\n")[1].split("```")[0]
+    printed = cli("chat", root / "examples/booking.jsonl").stdout
+    assert without_chances(printed) == without_chances(shown)
+
+
+def test_the_tutorial(cli, root, tmp_path):
+    (tmp_path / "examples").symlink_to(root / "examples")
+    page = (root / "docs/tutorial.md").read_text().replace("\\\n", "")
+    commands = [shlex.split(line)[1:] for line in page.splitlines() if line.startswith("slotwise ")]
+    assert [command[0] for command in commands] == ["check", "train", "track", "track", "train"]
+    check, train, track, to_sheet, again = commands
+    assert "Nothing to mend" in cli(*check).stdout
+    assert "Next: slotwise chat" in cli(*train, "--epochs", "8").stdout
+    assert json.loads(cli(*track).stdout)["messages"][-1]["state"] == {
+        "service": "brakes",
+        "branch": "Heron Quay",
+        "date": "2027-01-15",
+        "time": "17:30",
+        "collection": "false",
+    }
+    cli(*to_sheet)
+    assert openpyxl.load_workbook(tmp_path / "review.xlsx").active["D2"].value == "brakes"
+    cli(*again, "--epochs", "1")
+    assert slotwise.load(tmp_path / "bikes-2").schema == slotwise.load(tmp_path / "bikes").schema
+
+
+def test_the_booking_assistant(bundled, root):
+    assistant = runpy.run_path(root / "examples/assistant.py")
+    replies = {
+        "Which": "I want to eat at the Copper Lantern.",
+        "What day": "On Friday.",
+        "What time": "At 7 pm.",
+        "How many": "For 3 people.",
+        "Did you mean": "yes",
+    }
+    asked = []
+
+    def ask(line):
+        asked.append(line)
+        assert len(asked) < 10
+        return next(reply for start, reply in replies.items() if line.startswith(start))
+
+    assistant["book"].__globals__["CONFIRM_BELOW"] = 0.99999
+    booking = assistant["book"](bundled.session(), ask)
+    assert booking.pop("restaurant-name").endswith("copper lantern")
+    assert list(booking.values()) == ["friday", "3", "19:00"]
+    assert "Did you mean friday? (yes/no)" in asked
+
+
+def test_links_between_pages_hold(root):
+    for page in [*root.glob("*.md"), *root.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"

@@ -1,0 +1,138 @@
+from datetime import date
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from slotwise.architectures.incremental.augment import _spoken_time
+from slotwise.values import dates
+from slotwise.values.mentions import SCANNERS, Mentions, normalise
+from slotwise.values.numbers import in_words
+
+TIMES = {
+    "7:30 pm": "19:30",
+    "6:15pm": "18:15",
+    "12pm": "12:00",
+    "12am": "00:00",
+    "12:30 A.M.": "00:30",
+    "at 7": "07:00",
+    "9.05": "09:05",
+    "1745": "17:45",
+    "19:30:00": "19:30",
+    "24:15": "00:15",
+    "noon": "12:00",
+    "12 midnight": "00:00",
+    "ten to midnight": "23:50",
+    "half past five in the afternoon": "17:30",
+    "half seven": "07:30",
+    "quarter to 12 pm": "11:45",
+    "a quarter to one in the afternoon": "12:45",
+    "twenty five past six": "06:25",
+    "seven forty-five pm": "19:45",
+    "six oh five": "06:05",
+    "8 o'clock tonight": "20:00",
+    "evening 6:30": "18:30",
+    "7:30\u202fPM": "19:30",
+    "quarter to twelve in the morning": "11:45",
+    "this evening around 7": "19:00",
+    "7 tomorrow evening": "19:00",
+    "twenty after seven": "07:20",
+    "from 5 to 7 pm": None,
+    "25:99": None,
+    "soon": None,
+    "5 pm or 6 pm": None,
+}
+NUMBERS = {
+    "a party of twelve": "12",
+    "twenty-one": "21",
+    "two hundred and five": "205",
+    "a thousand": "1000",
+    "1,250": "1250",
+    "2.5": "2.5",
+    "-3": "-3",
+    "4-star": "4",
+    "007": "7",
+    ".5": "0.5",
+    "a dozen": "12",
+    "2.5 million": "2500000",
+    "19:30": None,
+    "someone": None,
+}
+DATES = {  # as found, and from Wednesday 6 January 2027
+    "2027-03-05": ("2027-03-05", "2027-03-05"),
+    "March 5th, 2028": ("2028-03-05", "2028-03-05"),
+    "25/12/2027": ("2027-12-25", "2027-12-25"),
+    "01/02/2027": ("01/02/2027", "01/02/2027"),
+    "30 February 2027": ("30 february 2027", "30 february 2027"),
+    "next Friday": ("next friday", "2027-01-15"),
+    "on Friday": ("friday", "2027-01-08"),
+    "this Wednesday": ("this wednesday", "2027-01-06"),
+    "last Wednesday": ("last wednesday", "2026-12-30"),
+    "Monday next week": ("monday next week", "2027-01-11"),
+    "the day after tomorrow": ("day after tomorrow", "2027-01-08"),
+    "in two weeks": ("in two weeks", "2027-01-20"),
+    "the twenty-first of March": ("twenty-first of march", "2027-03-21"),
+    "Friday of next week": ("friday of next week", "2027-01-15"),
+    "next week on Friday": ("next week on friday", "2027-01-15"),
+    "a week from tomorrow": ("a week from tomorrow", "2027-01-14"),
+    "next month on the 20th": ("next month on the 20th", "2027-02-20"),
+    "March 5th next year": ("march 5th next year", "2028-03-05"),
+    "25/12": ("25/12", "2027-12-25"),
+    "Jan 2": ("jan 2", "2028-01-02"),
+    "the 3rd": ("3rd", "2027-02-03"),
+    "3rd of this month": ("3rd of this month", "2027-01-03"),
+}
+
+
+@pytest.mark.parametrize(("text", "value"), TIMES.items())
+def test_times(text, value):
+    assert normalise("time", text) == value
+
+
+@pytest.mark.parametrize(("text", "value"), NUMBERS.items())
+def test_numbers(text, value):
+    assert normalise("number", text) == value
+
+
+@pytest.mark.parametrize(("text", "values"), DATES.items())
+def test_dates_are_resolved_only_against_a_reference(text, values):
+    found = normalise("date", text)
+    assert (found, dates.anchor(found, date(2027, 1, 6))) == values
+
+
+def test_booleans():
+    texts = ["Yes", "TRUE", "1", "nope", "off", "maybe", "1 more"]
+    assert [normalise("boolean", t) for t in texts] == [*["true"] * 3, *["false"] * 2, None, None]
+
+
+@given(st.integers(0, 23), st.integers(0, 59), st.integers())
+def test_every_spoken_time_reads_back(hour, minute, seed):
+    time = f"{hour:02}:{minute:02}"
+    assert normalise("time", _spoken_time(time, Random(seed))) == time
+
+
+def test_every_spoken_number_reads_back():
+    assert [normalise("number", in_words(n)) for n in range(100)] == list(map(str, range(100)))
+
+
+PIECES = (
+    "0 7 12 24 31 59 2027 : . / - pm half past to twenty five first next may ſ ٣ in a th".split()
+)
+
+
+@given(st.lists(st.sampled_from([*PIECES, " ", " ", "\n"]) | st.text(max_size=2), max_size=12))
+def test_scanners_take_any_text_and_their_values_are_settled(pieces):
+    text = "".join(pieces)
+    for slot_type, scan in SCANNERS.items():
+        for start, end, value in scan(text):
+            assert 0 <= start < end <= len(text)
+            assert normalise(slot_type, value) == value
+
+
+def test_mentions_are_whole_words_and_whole_expressions():
+    mentions = Mentions("Not western: King's Lynn, in the West, at 7:30 pm")
+    assert mentions.of("west") == [(33, 37)]
+    assert mentions.of("kings lynn") == [(13, 24)]
+    assert mentions.of("19:30", "time") == [(42, 49)]
+    assert mentions.of("07:30", "time") == []
