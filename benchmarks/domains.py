@@ -1,0 +1,26 @@
+"""A new domain with the default settings: python benchmarks/domains.py [woz] [10 30 100 300]"""
+
+import sys
+from itertools import islice
+
+from common import DATA, RUNS, announce, joint, train
+
+import slotwise
+
+FLIGHTS = DATA / "flights"
+
+if __name__ == "__main__":
+    announce()
+    for run in sys.argv[1:] or ["woz", "10", "30", "100", "300"]:
+        if run == "woz":
+            data, test, options = DATA / "woz/train.jsonl.gz", DATA / "woz/test.jsonl.gz", []
+        else:
+            data, test = RUNS / f"flights-{run}.jsonl", FLIGHTS / "test.jsonl"
+            slotwise.write(islice(slotwise.read(FLIGHTS / "train.jsonl"), int(run)), data)
+            options = ["--schema", FLIGHTS / "schema.json"]
+        tracker = train(f"domain-{run}", data, "--max-minutes", 5, *options)
+        scores, story = slotwise.evaluate(test, tracker), tracker.folder.config.training
+        print(
+            f"{run}: {joint(scores)} after {story['epochs']} epochs in {story['minutes']} minutes, "
+            f"calibration error {scores.calibration['expected_calibration_error']:.3f}"
+        )

@@ -1,0 +1,82 @@
+"""DSS-DST and LUNA: python benchmarks/papers.py woz|ablations|multiwoz|recipes [dss] [luna]
+
+Finished runs are kept under runs/, so a second call goes on where the first stopped.
+"""
+
+import sys
+
+from accuracy import on_test
+from common import DATA, MULTIWOZ, ROOT, RUNS, announce, joint, multiwoz, train
+
+import slotwise
+
+WOZ = DATA / "woz"
+ABLATIONS = {
+    "dss": [
+        ["ultimate_selector=false"],
+        ["preliminary_selector=false"],
+        ["preliminary_selector=false", "ultimate_selector=false"],
+        ["extraction=false"],
+        ["selector_history=true"],
+        ["k=1"],
+        ["k=3"],
+    ],
+    "luna": [
+        ["alignment_module=false"],
+        ["overall_slot_to_turn=false"],
+        ["ranking_task=false"],
+        ["alignment=soft"],
+    ],
+}
+
+
+def on_woz(arch, minutes, settings=()):
+    name = "-".join(["woz", arch, str(minutes), *settings])
+    options = ["--dev", WOZ / "dev.jsonl.gz", "--arch", arch, "--recipe", "cpu"]
+    options += ["--max-minutes", minutes, *(f"--set={setting}" for setting in settings)]
+    tracker = train(name, WOZ / "train.jsonl.gz", *options)
+    scores, story = (
+        slotwise.evaluate(WOZ / "test.jsonl.gz", tracker),
+        tracker.folder.config.training,
+    )
+    diagnostics = ", ".join(
+        f"{name} {100 * value:.1f}" for name, value in scores.diagnostics.items()
+    )
+    print(
+        f"| {arch} | {' '.join(settings)} | {story['epochs']} | {joint(scores)} | {diagnostics} |"
+    )
+
+
+def woz(arch):
+    on_woz(arch, 15)
+
+
+def ablations(arch):
+    for settings in [*([f"seed={seed}"] for seed in range(3)), *ABLATIONS[arch]]:
+        on_woz(arch, 4, settings)
+
+
+def on_multiwoz(arch):
+    options = ["--dev", MULTIWOZ / "dev.jsonl.gz", "--arch", arch, "--recipe", "cpu"]
+    options += ["--schema", ROOT / "examples/multiwoz-schema.yaml", "--max-minutes", 60]
+    on_test(train(f"multiwoz-{arch}", MULTIWOZ / "train.jsonl.gz", *options))
+
+
+def recipes(arch):
+    """A few steps of the paper's recipe, to show that it runs. DSS-DST gets the base ALBERT."""
+    slotwise.write(multiwoz("train", 3), data := RUNS / "few.jsonl")
+    options = ["--dev", data, "--arch", arch, "--recipe", "paper", "--epochs", 1]
+    options += ["--schema", ROOT / "examples/multiwoz-schema.yaml", "--set=dev_checks=1"]
+    options += ["--set=dev_turns=1", *(["--encoder", "albert/albert-base-v2"] * (arch == "dss"))]
+    print(
+        arch, "ran", train(f"paper-{arch}", data, *options).folder.config.training["steps"], "steps"
+    )
+
+
+if __name__ == "__main__":
+    tasks = {"woz": woz, "ablations": ablations, "multiwoz": on_multiwoz, "recipes": recipes}
+    if len(sys.argv) < 2 or sys.argv[1] not in tasks:
+        sys.exit(__doc__)
+    announce()
+    for arch in sys.argv[2:] or ABLATIONS:
+        tasks[sys.argv[1]](arch)

@@ -1,0 +1,64 @@
+"""The pictures in docs/images: python benchmarks/pictures.py [LUNA_MODEL]"""
+
+import shutil
+import sys
+import tempfile
+import textwrap
+from pathlib import Path
+
+from common import MULTIWOZ, ROOT, seconds
+from matplotlib.figure import Figure
+from playwright.sync_api import sync_playwright
+from service import server
+
+import slotwise
+from slotwise.dialogue import Exchange
+
+IMAGES = ROOT / "docs/images"
+TALK = [
+    Exchange("", "I'm after Corsican food in the north of town."),
+    Exchange("Nobody serves Corsican food there. Another kind?", "How about Indian?"),
+    Exchange("There are two. Which price range?", "A cheap one, please."),
+    Exchange("Royal Spice is cheap and serves Indian food.", "What is their phone number?"),
+]
+
+
+def heat_map(model):
+    """LUNA's alignment distribution after the last turn of a conversation about WOZ's slots."""
+    timeline = slotwise.load(model).timeline()
+    point = timeline.start()
+    for exchange in TALK:
+        point = timeline.after(point, exchange)
+    chances = [row[::-1] for row in point.memory.alignment]  # the first turn first, [BLANK] last
+    figure = Figure((8.5, 2.9), layout="constrained")
+    axes = figure.subplots()
+    axes.imshow(chances, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    turns = [textwrap.fill(f"{n}. {each.user}", 18) for n, each in enumerate(TALK, 1)]
+    axes.set_xticks(range(len(TALK) + 1), [*turns, "[BLANK]"])
+    state = point.turn.state
+    axes.set_yticks(range(len(chances)), [f"{n} = {state.get(n)}" for n in timeline.ontology.names])
+    for y, row in enumerate(chances):
+        for x, chance in enumerate(row):
+            axes.text(x, y, f"{chance:.2f}", ha="center", va="center", color="wk"[chance < 0.5])
+    figure.savefig(IMAGES / "alignment.png", dpi=100)
+
+
+def pages():
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1100, "height": 710})
+        with server(1) as (_, port):
+            page.goto(f"http://127.0.0.1:{port}")
+            page.select_option("#examples", index=1)
+            page.locator("#slots li", has_text="taxi-arriveby").hover()
+            page.screenshot(path=IMAGES / "playground.png")
+        report = Path(scratch, "report.html")
+        slotwise.evaluate(MULTIWOZ / "test-2.4.jsonl.gz", report=report, workers=2)
+        page.set_viewport_size({"width": 1200, "height": 800})
+        print(f"the test set's report opens in {seconds(page.goto, report.as_uri()):.2f} s")
+        page.screenshot(path=IMAGES / "report.png")
+        print(f"and filters in {seconds(page.select_option, '#slot', 'hotel-type'):.2f} s")
+
+
+if __name__ == "__main__":
+    heat_map(sys.argv[1]) if sys.argv[1:] else pages()
