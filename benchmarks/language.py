@@ -11,8 +11,8 @@ import slotwise
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TOWNS = {
-    "train": "Köln Bremen München Kassel Erfurt Dresden Ulm Kiel Passau Trier Würzburg Bonn".split(),
-    "test": "Lübeck Rostock Bamberg Göttingen Mainz Zwickau".split(),
+    "train": "Köln Bremen München Kassel Erfurt Dresden Ulm Kiel Passau Trier Würzburg Bonn",
+    "test": "Lübeck Rostock Bamberg Göttingen Mainz Zwickau",
 }
 DAYS = "Montag Dienstag Mittwoch Donnerstag Freitag Samstag Sonntag".split()
 WORDING = {  # the question, then the ways to answer it
@@ -29,7 +29,7 @@ WORDING = {  # the question, then the ways to answer it
 
 def conversations(split, count):
     random = Random(split)
-    values = {"stadt": TOWNS[split], "tag": DAYS, "personen": list("23456")}
+    values = {"stadt": TOWNS[split].split(), "tag": DAYS, "personen": list("23456")}
     for _ in range(count):
         messages, state = [], {}
         for slot in random.sample(sorted(WORDING), 3):
