@@ -28,6 +28,7 @@ class Calibration(BaseModel):
         others = tuple(
             Alternative(value, min(chance * share, confidence))
             for value, chance in belief.alternatives
+            if chance * share >= 0.005
         )
         return SlotBelief(belief.value, confidence, others, belief.evidence)
 
