@@ -65,5 +65,6 @@ def test_the_booking_assistant(bundled, root):
 
 def test_links_between_pages_hold(root):
     for page in [*root.glob("*.md"), *root.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+        prose = "".join(page.read_text().split("```")[::2])
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
