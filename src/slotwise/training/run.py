@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import torch
 
@@ -103,9 +104,10 @@ def _check_destination(out: Path, checkpoint: Path, resume: bool) -> None:
         log.warning(
             "Starting afresh. To go on from %s, stop now and add --resume.", checkpoint.name
         )
-    with replacing(checkpoint.with_suffix(".probe")) as probe:  # fail now, and not after training
-        probe.touch()
-    checkpoint.with_suffix(".probe").unlink(missing_ok=True)
+    probe = out.with_name(f".{uuid4().hex}.probe")
+    with replacing(probe) as path:  # fail now, and not after training
+        path.touch()
+    probe.unlink()
 
 
 def _prepare(plan: Plan, settings: Settings, data: Data) -> tuple[Learner[Any, Any], list[Any]]:
