@@ -31,6 +31,13 @@ def test_writing_over_the_input_loses_nothing(cli, tmp_path):
     assert path.read_text() == tracked
 
 
+def test_a_catalogue_is_never_overwritten(cli, tmp_path):
+    (names := tmp_path / "names.csv").write_text("venue\nRed Fox\n")
+    values = "restaurant-name=names.csv:venue"
+    done = cli("track", "-", "--values", values, "-o", names, stdin=LINE, fails=True)
+    assert "lists would be replaced" in done.stderr and names.read_text() == "venue\nRed Fox\n"
+
+
 def test_a_bad_line_leaves_the_old_output(cli, tmp_path):
     (tmp_path / "out.jsonl").write_text("old")
     done = cli("track", "-", "-o", "out.jsonl", stdin=LINE + "{oops\n", fails=True)

@@ -100,8 +100,10 @@ def labels_under(schema: Schema, dialogue: Dialogue) -> list[Labels]:
     return [{schema.own_name(name): values for name, values in state.items()} for state in labels]
 
 
-def learn_ontology(dialogues: Iterable[Dialogue], schema: Schema | None) -> Ontology:
-    """Collect each slot's values from training labels, commonest spelling first."""
+def learn_ontology(
+    dialogues: Iterable[Dialogue], schema: Schema | None, least: int = 1
+) -> Ontology:
+    """Each slot's values that `least` dialogues or more are labelled with, commonest first."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for dialogue in dialogues:
         labels = labels_under(schema, dialogue) if schema else dialogue.labels()
@@ -115,10 +117,10 @@ def learn_ontology(dialogues: Iterable[Dialogue], schema: Schema | None) -> Onto
     seen: dict[str, list[str]] = defaultdict(list)
     unusable = []
     for name, counter in counts.items():
-        for value, _ in counter.most_common():
+        for value, count in counter.most_common():
             if (resolved := bare.resolve(name, value)) is None:
                 unusable.append(f"{name} = {value!r}")
-            elif resolved != DONTCARE and resolved not in seen[name]:
+            elif count >= least and resolved != DONTCARE and resolved not in seen[name]:
                 seen[name].append(resolved)
     if unusable:
         log.warning(

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import tokenizers
 from pydantic import BaseModel
 
+from slotwise.values.text import words
+
 
 class SpecialTokens(BaseModel):
     cls: int
@@ -44,6 +46,16 @@ class Tokenizer:
         """Whether the vocabulary has this as one token, as it has most real words."""
         ids = self(text).ids
         return len(ids) == 1 and ids[0] != self.special.unk
+
+
+def word_edges(text: str, offsets: list[tuple[int, int]], mark: int) -> tuple[list[int], list[int]]:
+    """For each token, `mark` if it starts a word and 0 if not; then the same for ending one."""
+    bounds = words(text)
+    starts, ends = {a for a, _ in bounds}, {b for _, b in bounds}
+    return (
+        [mark if a < b and a in starts else 0 for a, b in offsets],
+        [mark if a < b and b in ends else 0 for a, b in offsets],
+    )
 
 
 def tokens_within(offsets: list[tuple[int, int]], start: int, end: int) -> list[int]:

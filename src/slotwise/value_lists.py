@@ -32,14 +32,23 @@ def lists_from_specs(specs: list[str] | None) -> dict[str, list[Any]]:
     """What --values takes: files of lists, and `SLOT=FILE:COLUMN` for a sheet or records."""
     lists: dict[str, list[Any]] = {}
     for spec in specs or ():
-        match = re.fullmatch(r"([^=]+)=(.+?)(?::([^:/\\]+))?", spec)
-        if match and not Path(spec).exists():
-            found = {match[1]: read_names(match[2], match[3] or "name")}
-        else:
-            found = plain_lists(spec)
+        own, file, column = _parts(spec)
+        found = {own: read_names(file, column)} if own else plain_lists(file)
         for slot, names in found.items():
             lists[slot] = [*lists.get(slot, ()), *names]
     return lists
+
+
+def files_of_specs(specs: list[str] | None) -> list[str]:
+    return [_parts(spec)[1] for spec in specs or ()]
+
+
+def _parts(spec: str) -> tuple[str, str, str]:
+    """The slot, the file and the column. A file of lists has no slot."""
+    match = re.fullmatch(r"([^=]+)=(.+?)(?::([^:/\\]+))?", spec)
+    if match and not Path(spec).exists():
+        return match[1], match[2], match[3] or "name"
+    return "", spec, ""
 
 
 def catalogues(

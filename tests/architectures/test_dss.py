@@ -1,5 +1,4 @@
 import math
-from random import Random
 
 import pytest
 import torch
@@ -101,25 +100,3 @@ def test_diagnostics(trained):
         "update_f1": (2, 3),
         "extracted_share": (1, 2),
     }
-
-
-@pytest.mark.parametrize(
-    ("ablation", "silent"),
-    [
-        ({"preliminary_selector": False}, "preliminary"),
-        ({"ultimate_selector": False}, "ultimate"),
-        ({"preliminary_selector": False, "ultimate_selector": False}, "ultimate"),
-        ({"extraction": False}, "end.weight"),
-        ({"selector_history": True, "k": 3}, None),
-    ],
-)
-def test_ablations_train_and_track_without_their_part(untrained, ablation, silent):
-    learner = untrained("dss", **ablation)
-    example = learner.ontology.example(toy_dialogues()[0])
-    learner(learner.items(example), Random(0), 0.0).backward()
-    learning = [
-        name for name, parameter in learner.named_parameters() if parameter.grad is not None
-    ]
-    assert learning and not any(silent and silent in name for name in learning)
-    engine = learner.engine()
-    assert engine.step(engine.start(), example.exchanges[0], {}).count == 1

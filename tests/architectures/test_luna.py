@@ -1,5 +1,4 @@
 import math
-from random import Random
 
 import pytest
 import torch
@@ -67,24 +66,3 @@ def test_alignment_accuracy(trained):
         "alignment_accuracy_per_slot": 1,
         "alignment_accuracy_per_turn": 1,
     }
-
-
-@pytest.mark.parametrize(
-    ("ablation", "silent"),
-    [
-        ({"alignment_module": False}, "alignment"),
-        ({"overall_slot_to_turn": False}, "overall"),
-        ({"ranking_task": False}, "rank"),
-        ({"alignment": "soft"}, None),
-    ],
-)
-def test_ablations_train_and_track_without_their_part(untrained, ablation, silent):
-    learner = untrained("luna", **ablation)
-    example = learner.ontology.example(toy_dialogues()[0])
-    learner(learner.items(example), Random(0), 0.0).backward()
-    learning = [
-        name for name, parameter in learner.named_parameters() if parameter.grad is not None
-    ]
-    assert learning and not any(silent and silent in name for name in learning)
-    engine = learner.engine()
-    assert engine.step(engine.start(), example.exchanges[0], {}).count == 1

@@ -83,7 +83,7 @@ def test_the_default_start_is_warm_and_an_encoder_starts_cold(make_encoder):
 
 def test_dev_is_held_out_by_dialogue_and_lends_no_values():
     dialogues = [dialogue((f"to {n // 2}", {"to": str(n // 2)}), name=n) for n in range(40)]
-    data = load_data(dialogues, None, None, False, None, None)
+    data = load_data(dialogues, None, None, False, None, None, 1)
     assert (len(data.train), len(data.dev)) == (36, 4)
     assert not {each.labels()[0]["to"][0] for each in data.dev} & set(data.ontology.seen["to"])
 
@@ -144,3 +144,21 @@ def test_two_processes_under_accelerate(make_encoder, tmp_path):
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("Dev joint goal accuracy: 100.0") == 1
     assert story(tmp_path / "m")["steps"] == 40 * 48 // (4 * 2)
+
+
+def test_dev_text_never_reaches_augmentation(toy_options, tmp_path, monkeypatch):
+    from slotwise.architectures.incremental.everyday import EverydayTalk
+
+    observed = []
+    monkeypatch.setattr(EverydayTalk, "observe", lambda _, example: observed.append(example))
+    options = toy_options("incremental", epochs=1) | {"dev": [dialogue(("only in dev", {}))]}
+    monkeypatch.setattr("slotwise.training.run._save", lambda *_: None)
+    slotwise.train(toy_dialogues(), tmp_path / "m", **options)
+    assert [each.exchanges for each in observed] == [each.exchanges() for each in toy_dialogues()]
+
+
+def test_a_rare_value_can_be_kept_out_of_the_model(toy_options, tmp_path):
+    data = [*toy_dialogues(), dialogue(("book red owl", {"venue": "red owl"}))]
+    slotwise.train(data, tmp_path / "m", **toy_options("dss", epochs=1, min_value_count=2))
+    stored = json.loads((tmp_path / "m" / "values.json").read_text())
+    assert sorted(stored["venue"]) == ["blue owl", "red fox"]

@@ -65,6 +65,9 @@ class Learner(nn.Module, ABC, Generic[S, Item]):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
+    def study(self, examples: Sequence[Example]) -> None:
+        """A look at the training dialogues before the first step. Dev never comes here."""
+
     @abstractmethod
     def items(self, example: Example) -> list[Item]:
         """The units that a dialogue gives to batches: itself, or its turns."""

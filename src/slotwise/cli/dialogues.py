@@ -12,9 +12,9 @@ from slotwise.errors import SlotwiseError
 from slotwise.formats.corpus import dialogues_of, read
 from slotwise.formats.writer import DOUBT, output_format, write
 from slotwise.parallel import available_cores
-from slotwise.scoring.pairing import counterparts, gold_dialogues, pair_up
+from slotwise.scoring.pairing import complete_counterparts, gold_dialogues
 from slotwise.tracker import load
-from slotwise.value_lists import lists_from_specs
+from slotwise.value_lists import files_of_specs, lists_from_specs
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ def track(
     """Write the dialogues back with a predicted state after each user message."""
     to = output_format(output, to)
     dialogues = _sparing(read(file, split, all_domains=all_domains), file, output, to)
-    o.protect_inputs(output, *(values or ()), because="the lists would be replaced")
+    o.protect_inputs(output, *files_of_specs(values), because="the lists would be replaced")
     tracker = load(model, values=lists_from_specs(values))
     tracked = tracker.track(
         dialogues,
@@ -82,8 +82,5 @@ def convert(
     if to != "convlab":
         raise SlotwiseError("--gold goes with --to convlab. Leave it out.")
     labelled = gold_dialogues(dialogues_of(gold, split, "test", all_domains))
-    predicted = [
-        each for each in counterparts(labelled, read(source, all_domains=all_domains)) if each
-    ]
-    pair_up(labelled, predicted)  # refuses a missing turn
+    predicted = complete_counterparts(labelled, read(source, all_domains=all_domains))
     write(predicted, output, to, gold=labelled)

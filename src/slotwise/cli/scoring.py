@@ -13,7 +13,7 @@ from slotwise.parallel import available_cores
 from slotwise.scoring import api
 from slotwise.scoring.comparison import Comparison
 from slotwise.scoring.scores import Scores
-from slotwise.value_lists import lists_from_specs
+from slotwise.value_lists import files_of_specs, lists_from_specs
 
 Predictions = Annotated[str, Argument(help="A system's output, in any known format.")]
 _TITLES = {
@@ -41,7 +41,7 @@ def evaluate(
     workers: o.Workers = None,
 ) -> None:
     """Track labelled dialogues, and score the result."""
-    o.protect_inputs(report, file, because=_OVERWRITTEN)
+    o.protect_inputs(report, file, *files_of_specs(values), because=_OVERWRITTEN)
     scores = evaluation.evaluate(
         file,
         model,

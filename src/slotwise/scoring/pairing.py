@@ -45,7 +45,7 @@ def pair_up(
     predicted = list(predictions)
     pairs = [
         _pair(dialogue, other, missing_as_wrong)
-        for dialogue, other in zip(gold, counterparts(gold, predicted), strict=True)
+        for dialogue, other in zip(gold, _counterparts(gold, predicted), strict=True)
     ]
     return _under_one_name(
         pairs, schema, respelt=any(each.repairs == REPAIRS for each in predicted)
@@ -82,7 +82,17 @@ def _under_one_name(pairs: list[Pair], schema: Schema | None, respelt: bool) -> 
     ]
 
 
-def counterparts(
+def complete_counterparts(
+    gold: Sequence[Dialogue], predictions: Iterable[Dialogue]
+) -> list[Dialogue]:
+    """The predicted dialogues in the gold order. A turn without a prediction is refused."""
+    found = _counterparts(gold, predictions)
+    for dialogue, other in zip(gold, found, strict=True):
+        _pair(dialogue, other, missing_as_wrong=False)
+    return [each for each in found if each]
+
+
+def _counterparts(
     gold: Sequence[Dialogue], predictions: Iterable[Dialogue]
 ) -> list[Dialogue | None]:
     """The predicted dialogue for each gold one."""

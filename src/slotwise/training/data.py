@@ -55,6 +55,7 @@ def load_data(
     all_domains: bool,
     schema: Schema | None,
     continued: Ontology | None,
+    min_value_count: int,
 ) -> Data:
     """`continued` is the ontology of a model given by --from. It is kept if the labels use it."""
     training, checking = train_and_dev(source, dev, split, all_domains)
@@ -71,7 +72,7 @@ def load_data(
         in_dev = {name for dialogue in given or () for state in dialogue.labels() for name in state}
         schema = Schema.model_validate({"slots": dict.fromkeys(sorted(slots | in_dev))})
     train, held_out = _hold_out(train) if given is None else (train, given)
-    ontology = learn_ontology(train, schema)
+    ontology = learn_ontology(train, schema, min_value_count)
     if continued and continued.schema == ontology.schema:
         seen = {n: [*dict.fromkeys(continued.seen[n] + own)] for n, own in ontology.seen.items()}
         ontology = Ontology(ontology.schema, seen)

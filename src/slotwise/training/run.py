@@ -54,7 +54,8 @@ def run(
     plan = make_plan(arch, recipe, start_from, overrides)
     continued = plan.start.ontology if plan.start and start_from else None
     slots = read_schema(schema) if schema else None
-    data = load_data(source, dev, split, all_domains, slots, continued)
+    least = plan.architecture.settings.model_validate(plan.chosen).min_value_count
+    data = load_data(source, dev, split, all_domains, slots, continued, least)
     settings = plan.settings(data.turns)
     learner, items = _prepare(plan, settings, data)
     sample = data.dev_sample(settings.dev_turns)
@@ -117,6 +118,7 @@ def _prepare(plan: Plan, settings: Settings, data: Data) -> tuple[Learner[Any, A
         learner = kind.from_folder(plan.start, settings, data.ontology)
     else:
         learner = kind.from_encoder(settings, data.ontology)
+    learner.study(data.examples)
     items = []
     for dialogue, example in zip(data.train, data.examples, strict=True):
         with located(dialogue.place):

@@ -9,9 +9,9 @@ from slotwise.beliefs import Speaker
 from slotwise.dialogue import Exchange
 from slotwise.errors import SlotwiseError
 from slotwise.ontology import Ontology, name_in_words
-from slotwise.tokens import Tokenizer, Tokens, tokens_within
+from slotwise.tokens import Tokenizer, Tokens, tokens_within, word_edges
 from slotwise.values.mentions import Mentions, SlotType
-from slotwise.values.text import NONE, words
+from slotwise.values.text import NONE
 
 log = logging.getLogger(__name__)
 
@@ -46,11 +46,8 @@ class Input:
         """For each dialogue token, the number of its passage if a word starts or ends there."""
         opens, closes = [0] * self.dialogue_length, [0] * self.dialogue_length
         for number, passage in enumerate(self.passages, 1):
-            bounds = words(passage.text)
-            starts, ends = {a for a, _ in bounds}, {b for _, b in bounds}
-            for at, (start, end) in enumerate(passage.offsets, passage.first):
-                opens[at] = number * (start < end and start in starts)
-                closes[at] = number * (start < end and end in ends)
+            own = slice(passage.first, passage.first + len(passage.offsets))
+            opens[own], closes[own] = word_edges(passage.text, passage.offsets, number)
         return opens, closes
 
     def spans(self, value: str, slot_type: SlotType | None) -> list[tuple[int, int]]:

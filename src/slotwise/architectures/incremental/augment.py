@@ -13,6 +13,7 @@ from slotwise.values.numbers import in_words
 from slotwise.values.text import DONTCARE, spelling_key
 
 MANY_VALUES = 8  # an open slot with fewer is a category ("yes", "north"), and is left alone
+NEVER_TRIMMED = 4  # turns: so early, one that changes nothing is no mere goodbye
 _PUNCTUATION = re.compile(r"[,?!;]|\.(?!\d)")
 
 
@@ -98,7 +99,7 @@ def _trimmed(example: Example) -> Example:
     """Without the closing turns that change nothing. They cost as much and teach little."""
     exchanges, labels = example
     end = len(labels)
-    while end > 1 and labels[end - 1] == labels[end - 2]:
+    while end > NEVER_TRIMMED and labels[end - 1] == labels[end - 2]:
         end -= 1
     return Example(exchanges[:end], labels[:end])
 

@@ -9,11 +9,11 @@ import numpy as np
 from slotwise.architectures.engine import Engine
 from slotwise.architectures.incremental.belief import UNSET, Belief, Guess, answer, updated
 from slotwise.architectures.incremental.features import Window, windows_of
-from slotwise.architectures.incremental.known import KnownValues
 from slotwise.architectures.incremental.proposals import (
     Floats,
     Proposer,
     ReadWindow,
+    known_values,
     likeliest,
     softmax,
 )
@@ -66,7 +66,7 @@ class IncrementalEngine(Engine[Memory]):
     ) -> None:
         self.run, self.settings, self.ontology = run, settings, ontology
         self.tokenizer, self.row = tokenizer, row
-        self.known = KnownValues(ontology)
+        self.known = known_values(ontology)
         self.spellings = {
             name: Catalogue(((value, value) for value in ontology.seen[name]), tokenizer.is_word)
             for name, slot in ontology.schema.slots.items()

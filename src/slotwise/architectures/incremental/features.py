@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from slotwise.beliefs import Speaker
 from slotwise.dialogue import Exchange
-from slotwise.tokens import SpecialTokens, Tokenizer, Tokens, tokens_within
+from slotwise.tokens import SpecialTokens, Tokenizer, Tokens, tokens_within, word_edges
 from slotwise.values.mentions import Mentions, SlotType
-from slotwise.values.text import words
 
 Ints = NDArray[np.int64]
 
@@ -43,10 +42,9 @@ class Window:
         # Spans begin and end on whole words: each token's segment plus 1 where one can, else 0.
         self.opens, self.closes = [0], [0]
         for number, (text, (_, offsets), _) in enumerate(self.sides, 1):
-            bounds = words(text)
-            starts, ends = {a for a, _ in bounds}, {b for _, b in bounds}
-            self.opens += [number * (a < b and a in starts) for a, b in offsets] + [0]
-            self.closes += [number * (a < b and b in ends) for a, b in offsets] + [0]
+            opens, closes = word_edges(text, offsets, number)
+            self.opens += [*opens, 0]
+            self.closes += [*closes, 0]
 
     @cached_property
     def mentions(self) -> list[Mentions]:

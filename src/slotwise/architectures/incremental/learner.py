@@ -1,5 +1,6 @@
 """Training the incremental network on whole dialogues."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -14,8 +15,8 @@ from slotwise.architectures.incremental.augment import Augmenter
 from slotwise.architectures.incremental.engine import IncrementalEngine
 from slotwise.architectures.incremental.export import Step, dequantised, save_int8
 from slotwise.architectures.incremental.features import Window, pack, windows_of
-from slotwise.architectures.incremental.known import KnownValues
 from slotwise.architectures.incremental.network import Moves, Network, start_logits
+from slotwise.architectures.incremental.proposals import known_values
 from slotwise.architectures.incremental.settings import (
     HEAD_WIDTH,
     MAX_SPAN,
@@ -39,7 +40,7 @@ class IncrementalLearner(Learner[IncrementalSettings, Example]):
     ) -> None:
         super().__init__(settings, ontology, tokenizer, encoder)
         self.network = Network(encoder, settings)
-        self.known = KnownValues(ontology)
+        self.known = known_values(ontology)
         self.row = min(ROW, encoder.max_tokens)
         self.augment = Augmenter(ontology, tokenizer.backend.get_vocab(), settings)
         self._descriptions = [
@@ -52,8 +53,11 @@ class IncrementalLearner(Learner[IncrementalSettings, Example]):
             for values in self.known.by_slot
         ]
 
+    def study(self, examples: Sequence[Example]) -> None:
+        for example in examples:
+            self.augment.everyday.observe(example)
+
     def items(self, example: Example) -> list[Example]:
-        self.augment.everyday.observe(example)
         return [example]
 
     def parts(self) -> list[Part]:

@@ -12,6 +12,7 @@ from rapidfuzz import fuzz
 
 from slotwise.architectures.incremental.belief import NEGLIGIBLE, Belief, Guess
 from slotwise.architectures.incremental.features import Quote, Window
+from slotwise.architectures.known import KnownValues
 from slotwise.beliefs import Evidence
 from slotwise.ontology import Ontology
 from slotwise.values.catalogue import Catalogue
@@ -30,6 +31,18 @@ class ReadWindow(NamedTuple):
     text: Window
     keys: Floats  # [tokens, POINTER_WIDTH]
     lengths: Floats  # [tokens, MAX_SPAN]
+
+
+def known_values(ontology: Ontology) -> KnownValues:
+    """A time or date is only ever read or copied, so its slot lists just `none` and `dontcare`."""
+    return KnownValues(
+        [
+            [NONE, DONTCARE]
+            if slot.grammar in ("time", "date") and not slot.choices
+            else ontology.candidates(name)
+            for name, slot in ontology.schema.slots.items()
+        ]
+    )
 
 
 def softmax(logits: Floats) -> Floats:

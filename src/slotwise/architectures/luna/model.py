@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from slotwise.architectures.encoder import Encoder, padded
+from slotwise.architectures.encoder import Encoder
+from slotwise.architectures.known import KnownValues
 from slotwise.architectures.luna.features import History, HistoryBuilder
 from slotwise.architectures.luna.network import (
     Aligned,
@@ -39,11 +40,9 @@ class Luna(nn.Module):
         self.build = HistoryBuilder(
             tokenizer, min(settings.max_tokens, encoder.max_tokens), settings.max_turns
         )
-        self.candidates = [ontology.candidates(name) for name in ontology.names]
-        self.values = list(dict.fromkeys(value for own in self.candidates for value in own))
-        row = {value: at for at, value in enumerate(self.values)}
-        index = padded([[row[v] for v in own] for own in self.candidates], torch.device("cpu"), -1)
-        self.register_buffer("value_index", index, persistent=False)
+        known = KnownValues([ontology.candidates(name) for name in ontology.names])
+        self.candidates, self.values = known.by_slot, known.distinct
+        self.register_buffer("value_index", torch.from_numpy(known.index), persistent=False)
         self.register_buffer("slot_vectors", torch.zeros(len(ontology.names), width))
         self.register_buffer("value_vectors", torch.zeros(len(self.values), width))
 
