@@ -8,8 +8,6 @@ import time
 from itertools import islice
 from pathlib import Path
 
-import psutil
-
 import slotwise
 from slotwise.parallel import available_cores
 
@@ -24,6 +22,11 @@ def announce():
     if not DATA.is_dir():
         sys.exit("Set SLOTWISE_DATA to the folder of corpora that docs/results.md describes.")
     print(f"slotwise {slotwise.__version__}, {platform.machine()}, {available_cores()} core(s)")
+
+
+def one_core():
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    os.environ["OMP_NUM_THREADS"] = "1"
 
 
 def multiwoz(name, count=None):
@@ -41,17 +44,29 @@ def seconds(work, *arguments, **options):
     return time.perf_counter() - began
 
 
-def measure(*arguments, command=COMMAND):
+def turn_times(tracker, dialogues):
+    times = []
+    for dialogue in dialogues:
+        session = tracker.session()
+        times += [seconds(session.update, user, system) for system, user in dialogue.exchanges()]
+    return times
+
+
+def peak_megabytes(process):
+    """A process's peak resident memory, or 0 once it has ended."""
+    lines = Path(f"/proc/{process}/status").read_text().splitlines()
+    return sum(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) * 1024 / 1e6
+
+
+def measure(*arguments):
     """A command's seconds and its peak resident megabytes."""
     began, peak = time.perf_counter(), 0
-    child = psutil.Popen([*command, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    status = Path(f"/proc/{child.pid}/status")
+    child = subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL)
     while child.poll() is None:
-        lines = [line for line in status.read_text().splitlines() if line.startswith("VmHWM")]
-        peak = int(lines[0].split()[1]) if lines else peak
+        peak = max(peak, peak_megabytes(child.pid))
         time.sleep(0.02)
     assert child.returncode == 0
-    return time.perf_counter() - began, peak * 1024 / 1e6
+    return time.perf_counter() - began, peak
 
 
 def train(name, data, *options):

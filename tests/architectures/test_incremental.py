@@ -5,10 +5,11 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from rapidfuzz.distance import OSA
 from toy import dialogue, toy_dialogues
 
 from slotwise import Evidence
-from slotwise.architectures.incremental import loss, runtime
+from slotwise.architectures.incremental import loss, runtime, slips
 from slotwise.architectures.incremental.belief import UNSET, Guess, updated
 from slotwise.architectures.incremental.features import windows_of
 from slotwise.dialogue import Exchange
@@ -37,8 +38,9 @@ def test_step_by_step_equals_the_whole_dialogue_in_a_batch(untrained):
         np.testing.assert_allclose(logits.starts, in_sight, atol=2e-3)
 
 
-def test_int8_onnx_agrees_with_torch(untrained, tmp_path):
-    learner = untrained("incremental", "roberta", width=128, layers=1, window=3)
+@pytest.mark.parametrize("family", ["albert", "roberta"])
+def test_int8_onnx_agrees_with_torch(untrained, tmp_path, family):
+    learner = untrained("incremental", family, width=128, layers=1, window=3)
     config = Config(
         architecture="incremental",
         settings={},
@@ -124,6 +126,18 @@ def test_augmentation_changes_text_and_labels_together(untrained):
             assert text.of(value, learner.ontology.schema.slots[name].type)
         changed += labels[-1] != original.labels[-1]
     assert changed > 20
+
+
+@given(st.integers(0, 1000), st.sampled_from([slips.hurried, slips.transcribed]))
+def test_slips_leave_values_whole(seed, change):
+    text = "Please reserve something at Copper Lantern, around quarter past seven in the evening!"
+    changed = Mentions(change(text, slips.spelling(text, ["copper lantern"]), Random(seed)))
+    assert changed.of("copper lantern") and changed.of("19:15", "time")
+
+
+@given(st.text(min_size=2), st.integers(0, 1000))
+def test_a_misspelling_is_one_slip_at_most(text, seed):
+    assert OSA.distance(text, slips.misspelt(text, Random(seed))) <= 1
 
 
 def test_a_label_out_of_reach_gives_a_finite_loss(untrained):

@@ -1,6 +1,7 @@
 """Where a text spells a value."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Literal
 
 from slotwise.values import booleans, dates, numbers, times
@@ -31,15 +32,18 @@ class Mentions:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._starts: dict[int, int] = {}  # from places in `_keys` to places in the text
-        self._ends: dict[int, int] = {}
         self._typed: dict[SlotType, list[tuple[int, int, str]]] = {}
-        self._keys = ""
-        for start, end in words(text):
-            if key := spelling_key(text[start:end]):
-                self._starts[len(self._keys)] = start
-                self._keys += key
-                self._ends[len(self._keys)] = end
+
+    @cached_property
+    def _index(self) -> tuple[str, dict[int, int], dict[int, int]]:
+        """The words' keys run together, and where in the text each starts and ends."""
+        keys, starts, ends = "", {}, {}
+        for start, end in words(self._text):
+            if key := spelling_key(self._text[start:end]):
+                starts[len(keys)] = start
+                keys += key
+                ends[len(keys)] = end
+        return keys, starts, ends
 
     def expressions(self, slot_type: SlotType) -> list[tuple[int, int, str]]:
         """Every whole expression of this type. "7:30" inside "7:30 pm" is not one."""
@@ -51,8 +55,9 @@ class Mentions:
         """The runs of whole words that spell the value, from first to last."""
         if slot_type:
             return [(a, b) for a, b, found in self.expressions(slot_type) if found == value]
+        keys, starts, ends = self._index
         key, spans, at = spelling_key(value), [], -1
-        while key and (at := self._keys.find(key, at + 1)) >= 0:
-            if at in self._starts and at + len(key) in self._ends:
-                spans.append((self._starts[at], self._ends[at + len(key)]))
+        while key and (at := keys.find(key, at + 1)) >= 0:
+            if at in starts and at + len(key) in ends:
+                spans.append((starts[at], ends[at + len(key)]))
         return spans

@@ -19,6 +19,7 @@ def match_key(value: str) -> str:
     return "".join(unicodedata.normalize("NFKC", value).casefold().split())
 
 
+@lru_cache(maxsize=8192)
 def spelling_key(value: str) -> str:
     """What a tracker compares: also without apostrophes, so "King's Lynn" is "kings lynn"."""
     return match_key(value).translate(_APOSTROPHES)

@@ -5,10 +5,14 @@ from collections.abc import Iterator
 
 from slotwise.values.numbers import BELOW_100, SMALL, UNIT, count
 
-_HOUR = rf"(?:2[0-4]|[01]?\d)(?!\d)|(?:{'|'.join(reversed(SMALL[1:]))}|twenty)\b"
+_HOUR = (
+    r"(?:2[0-4]|[01]?\d)(?!\d)|twenty[\s-](?:one|two|three)\b"
+    rf"|(?:{'|'.join(reversed(SMALL[1:]))}|twenty)\b"
+)
 _MINUTE = (
     rf"(?:(?:twenty|thirty|forty|fifty)(?:[\s-]{UNIT})?|(?:oh|o)\s{UNIT}|{'|'.join(SMALL[10:])})\b"
 )
+_FIVES = r"twenty[\s-]five|five|ten|twenty"
 _NAMED = r"(?:noon|midday|midnight)\b"
 _PART = "morning|afternoon|evening|night"
 _TIME = re.compile(
@@ -16,7 +20,7 @@ _TIME = re.compile(
     (?:(?P<part_before>{_PART}|tonight),?\s(?:(?:at|around|about|by|after)\s){{0,2}})?
     (?:
         (?P<offset>half|(?:a\s)?quarter|(?:\d\d?|{BELOW_100})\sminutes?|
-            (?<!from\s)(?:twenty[\s-]five|five|ten|twenty)(?!\sbefore)|(?:5|10|20|25)(?=\spast))
+            (?<!from\s)(?:{_FIVES})(?!\sbefore)|(?:{_FIVES}|5|10|20|25)(?=\spast))
         \s(?P<direction>past|after|to|till|before)\s(?P<base>{_NAMED}|{_HOUR})(?![:.]\d)
       | half\s(?P<half>{_HOUR})
       | (?P<packed>(?:2[0-4]|[01]?\d)[0-5]\d)(?!\d)
@@ -29,7 +33,7 @@ _TIME = re.compile(
     )
     (?:\s?(?:o['"\u2019\s]?clock|hrs)\b)?
     (?:\s{{0,3}}(?P<meridiem>[ap])(?:\.\s?m\b\.?|\s?m\b))?
-    (?:\s(?:in\sthe\s|at\s|this\s|tomorrow\s|[a-z]{{3,6}}day\s|to)(?P<part_after>{_PART})\b)?
+    (?:\s(?:in\s(?:the\s)?|at\s|this\s|that\s|tomorrow\s|[a-z]{{3,6}}day\s|to)(?P<part_after>{_PART})\b)?
     (?!\w)""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )

@@ -1,9 +1,9 @@
 """Variations of a training dialogue, made in its text and its labels together."""
 
-import re
 from collections.abc import Callable, Iterable
 from random import Random
 
+from slotwise.architectures.incremental import slips
 from slotwise.architectures.incremental.everyday import EverydayTalk
 from slotwise.architectures.incremental.settings import IncrementalSettings
 from slotwise.dialogue import Example, Exchange
@@ -14,7 +14,6 @@ from slotwise.values.text import DONTCARE, spelling_key
 
 MANY_VALUES = 8  # an open slot with fewer is a category ("yes", "north"), and is left alone
 NEVER_TRIMMED = 4  # turns: so early, one that changes nothing is no mere goodbye
-_PUNCTUATION = re.compile(r"[,?!;]|\.(?!\d)")
 
 
 class Augmenter:
@@ -45,19 +44,17 @@ class Augmenter:
                     spelling_key(other) == spelling_key(v) for v in _slots_by_value(example)
                 ):
                     example = _swap(example, value, slot_type, other)
-            elif not slot_type and len(value) > 4 and random.random() < settings.misspell:
-                example = _rewrite(example, value, None, lambda text: _misspelt(text, random))
+            elif random.random() < settings.misspell and self._can_misspell(value, names[0]):
+                example = _rewrite(example, value, None, lambda text: slips.misspelt(text, random))
         if respelling:
             for value, names in _slots_by_value(example).items():
                 example = _respelt(
                     example, value, self.ontology.schema.slots[names[0]].grammar, random
                 )
+        if random.random() < settings.misspell:
+            example = _reworded(example, slips.hurried, random)
         if random.random() < settings.transcribe:
-            exchanges = [
-                Exchange(system, _PUNCTUATION.sub("", user).lower())
-                for system, user in example.exchanges
-            ]
-            example = Example(exchanges, example.labels)
+            example = _reworded(example, slips.transcribed, random)
         return example
 
     def _can_swap(self, example: Example, value: str, names: list[str]) -> bool:
@@ -74,6 +71,11 @@ class Augmenter:
             if any(value in values for values in state.values()):
                 break
         return False
+
+    def _can_misspell(self, value: str, name: str) -> bool:
+        """Only a known value, since no span would spell it any more."""
+        typed = self.ontology.schema.slots[name].grammar
+        return not typed and len(value) > 3 and value in self.ontology.candidates(name)
 
     def _another(self, name: str, value: str, random: Random) -> str:
         slot_type = self.ontology.schema.slots[name].grammar
@@ -148,12 +150,14 @@ def _swap(example: Example, value: str, slot_type: SlotType | None, other: str) 
     return Example(exchanges, labels)
 
 
-def _misspelt(text: str, random: Random) -> str:
-    at = random.randrange(1, len(text) - 1)
-    pair = text[at : at + 2]
-    if not pair.isalpha():
-        return text
-    return text[:at] + random.choice([pair[::-1], pair[1], pair[0] + pair]) + text[at + 2 :]
+def _reworded(example: Example, change: slips.Change, random: Random) -> Example:
+    """Change the user's messages around the words that spell values."""
+    values = _slots_by_value(example)
+    exchanges = [
+        Exchange(system, change(user, slips.spelling(user, values), random))
+        for system, user in example.exchanges
+    ]
+    return Example(exchanges, example.labels)
 
 
 def _spoken_time(value: str, random: Random) -> str:

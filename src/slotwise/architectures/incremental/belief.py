@@ -8,8 +8,7 @@ from slotwise.beliefs import Alternative, Evidence, SlotBelief
 from slotwise.values.text import NONE, spelling_key
 
 KEPT = 6  # values
-NEGLIGIBLE = 4e-3
-WORTH_SHOWING = 0.01
+NEGLIGIBLE = 0.01
 
 
 class Guess(NamedTuple):
@@ -58,8 +57,6 @@ def answer(belief: Belief) -> SlotBelief | None:
     if best.value == NONE:
         return None
     alternatives = tuple(
-        Alternative(None if guess.value == NONE else guess.value, guess.chance)
-        for guess in others
-        if guess.chance >= WORTH_SHOWING
+        Alternative(None if guess.value == NONE else guess.value, guess.chance) for guess in others
     )
     return SlotBelief(best.value, best.chance, alternatives, best.evidence)

@@ -36,7 +36,8 @@ from slotwise.values.catalogue import Catalogue
 INPUTS = "ids segments opens closes distance earlier_keys reach".split()
 OUTPUTS = "gate known copy starts lengths keys".split()
 
-SURELY_KEPT = 0.98  # above this chance of keep, a slot costs no further work
+SURELY_KEPT = 0.95  # above this chance of keep, a slot costs no further work
+WORTH_QUOTING = 0.2  # the least chance of a known value for which its words are looked for
 _NO_KEYS = np.zeros((0, POINTER_WIDTH), np.float32)
 
 
@@ -90,16 +91,17 @@ class IncrementalEngine(Engine[Memory]):
         """Run the network, and remember the window. The beliefs stay as they were."""
         earlier = memory.windows[1 - self.settings.window :]
         texts = [*(each.text for each in earlier), window]
-        reach = [
-            len(texts) - n if side else -1 for n, each in enumerate(texts, 1) for side in each.opens
-        ]
+        distance = np.arange(len(earlier), -1, -1, dtype=np.int64)
+        can_start = np.concatenate([text.open_marks for text in texts])
+        reach = np.where(can_start, distance.repeat([len(text.ids) for text in texts]), -1)
         gate, known, copy, starts, lengths, keys, *seen = self.run(
             [
                 *(np.array([row], np.int64) for row in (window.ids, window.segments)),
-                *(np.array(row, np.int64) for row in (window.opens, window.closes)),
-                np.arange(len(earlier), -1, -1, dtype=np.int64)[None],
+                window.open_marks,
+                np.array(window.closes, np.int64),
+                distance[None],
                 np.concatenate([_NO_KEYS, *(each.keys for each in earlier)]),
-                np.array([reach], np.int64),
+                reach[None],
                 *memory.pasts,
             ]
         )
@@ -130,7 +132,8 @@ class IncrementalEngine(Engine[Memory]):
         listed: Catalogue | None,
     ) -> Iterator[Guess]:
         name, values = self.ontology.names[j], self.known.by_slot[j]
-        spans = proposer.spans(name, logits.starts[j], max(gate[SPAN], gate[KNOWN]), listed)
+        stake = max(gate[SPAN], gate[KNOWN] if gate[KNOWN] >= WORTH_QUOTING else 0.0)
+        spans = proposer.spans(name, logits.starts[j], stake, listed)
         if not listed and name in self.spellings:  # a slip in a value that training saw
             match = self.spellings[name].match
             spans = [span._replace(value=match(span.value) or span.value) for span in spans]

@@ -16,6 +16,7 @@ import torch
 from torch import Tensor, nn
 
 from slotwise.architectures.incremental.engine import INPUTS, OUTPUTS
+from slotwise.architectures.incremental.kernels import use_kernels
 from slotwise.architectures.incremental.network import Network, start_logits
 from slotwise.architectures.incremental.settings import (
     HEAD_WIDTH,
@@ -24,9 +25,6 @@ from slotwise.architectures.incremental.settings import (
 )
 from slotwise.architectures.learner import save_weights
 from slotwise.folder import GRAPH, WEIGHTS
-
-SMALLEST_QUANTISED = 16_384  # weights; smaller matrices, such as the gate's, stay in float32
-MATRIX_LEVELS = 63  # 7 bits: with 8, CPUs that lack VNNI overflow while they add products
 
 
 class Step(nn.Module):
@@ -66,73 +64,6 @@ class Step(nn.Module):
         return [output.cpu().numpy() for output in outputs]
 
 
-def _quantised(weight: Tensor, levels: int) -> tuple[Tensor, Tensor]:
-    """Whole numbers, and one scale for each row."""
-    scale = weight.detach().abs().amax(1).clamp(min=1e-12) / levels
-    return (weight.detach() / scale[:, None]).round().to(torch.int8), scale
-
-
-class Int8Linear(nn.Module):
-    int8_transposed: Tensor
-    scale: Tensor
-
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        whole, scale = _quantised(linear.weight, MATRIX_LEVELS)
-        self.register_buffer("int8_transposed", whole.T.contiguous())
-        self.register_buffer("scale", scale)
-        self.bias = linear.bias
-
-    def forward(self, x: Tensor) -> Tensor:
-        return torch.onnx.ops.symbolic(
-            "com.microsoft::DynamicQuantizeMatMul",
-            (x, self.int8_transposed, self.scale, None, self.bias),
-            dtype=x.dtype,
-            shape=(*x.shape[:-1], self.scale.shape[0]),
-            version=1,
-        )
-
-
-class Int8Embedding(nn.Module):
-    int8: Tensor
-    scale: Tensor
-
-    def __init__(self, embedding: nn.Embedding) -> None:
-        super().__init__()
-        whole, scale = _quantised(embedding.weight, 127)
-        self.register_buffer("int8", whole)
-        self.register_buffer("scale", scale)
-
-    def forward(self, ids: Tensor) -> Tensor:
-        rows = nn.functional.embedding(ids, self.int8).float()
-        return rows * self.scale[ids][..., None]
-
-
-def dequantised(saved: dict[str, Tensor]) -> dict[str, Tensor]:
-    """The network's float weights, from a saved step's."""
-    weights = {}
-    for name, tensor in saved.items():
-        module, _, field = name.rpartition(".")
-        if field.startswith("int8"):
-            rows = tensor.T if field == "int8_transposed" else tensor
-            weights[f"{module}.weight"] = rows.float() * saved[f"{module}.scale"][:, None]
-        elif module and field != "scale":
-            weights[name] = tensor
-    return weights
-
-
-def _to_int8(step: Step) -> Step:
-    step = copy.deepcopy(step).cpu().eval().requires_grad_(False)
-    step.network.encoder.model.set_attn_implementation("eager")
-    words = step.network.encoder.words
-    for name, module in list(step.named_modules()):
-        if module is words:
-            step.set_submodule(name, Int8Embedding(words))
-        elif isinstance(module, nn.Linear) and module.weight.numel() >= SMALLEST_QUANTISED:
-            step.set_submodule(name, Int8Linear(module))
-    return step
-
-
 def _trace(step: Step, settings: IncrementalSettings) -> onnx.ModelProto:
     def whole(*shape: int) -> Tensor:
         return torch.zeros(shape, dtype=torch.long)
@@ -167,7 +98,8 @@ def _trace(step: Step, settings: IncrementalSettings) -> onnx.ModelProto:
 
 
 def save_int8(step: Step, settings: IncrementalSettings, row: int, folder: Path) -> None:
-    step = _to_int8(step)
+    step = copy.deepcopy(step).cpu().eval().requires_grad_(False)
+    use_kernels(step, step.network.encoder)
     weights = step.state_dict()
     model = _trace(step, settings)
     graph = model.graph

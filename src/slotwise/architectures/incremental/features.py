@@ -45,6 +45,7 @@ class Window:
             opens, closes = word_edges(text, offsets, number)
             self.opens += [*opens, 0]
             self.closes += [*closes, 0]
+        self.open_marks = np.array(self.opens, np.int64)
 
     @cached_property
     def mentions(self) -> list[Mentions]:

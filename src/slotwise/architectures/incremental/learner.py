@@ -13,8 +13,9 @@ from slotwise.architectures.engine import Engine
 from slotwise.architectures.incremental import loss
 from slotwise.architectures.incremental.augment import Augmenter
 from slotwise.architectures.incremental.engine import IncrementalEngine
-from slotwise.architectures.incremental.export import Step, dequantised, save_int8
+from slotwise.architectures.incremental.export import Step, save_int8
 from slotwise.architectures.incremental.features import Window, pack, windows_of
+from slotwise.architectures.incremental.kernels import dequantised
 from slotwise.architectures.incremental.network import Moves, Network, start_logits
 from slotwise.architectures.incremental.proposals import known_values
 from slotwise.architectures.incremental.settings import (

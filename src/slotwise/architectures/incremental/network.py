@@ -29,6 +29,7 @@ class DecoderLayer(nn.Module):
     def __init__(self, width: int, window: int) -> None:
         super().__init__()
         self.heads = width // HEAD_WIDTH
+        self.attend = attend  # the export fuses it, but not across turns, where that is slower
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(4))
         self.token_query = nn.Linear(width, width)
         self.token_keys = nn.Linear(width, 2 * width)
@@ -52,10 +53,10 @@ class DecoderLayer(nn.Module):
         heads = self.heads
         query = split_heads(self.token_query(self.norms[0](slots)), heads)
         key, value = split_heads(self.token_keys(tokens), 2 * heads).split(heads, 1)
-        slots = slots + self.outputs[0](attend(query, key, value, token_bias))
+        slots = slots + self.outputs[0](self.attend(query, key, value, token_bias))
 
         across = split_heads(self.slot_keys(self.norms[1](slots)), 3 * heads).split(heads, 1)
-        slots = slots + self.outputs[1](attend(*across))
+        slots = slots + self.outputs[1](self.attend(*across))
 
         by_slot = self.turn_keys(self.norms[2](slots)).transpose(0, 1)
         query, present = split_heads(by_slot, 3 * heads).split([heads, 2 * heads], 1)

@@ -54,10 +54,10 @@ def likeliest(logits: Floats, share: float) -> list[tuple[int, float]]:
     """The best few choices, with their chances times `share`."""
     if share < NEGLIGIBLE:
         return []
-    raised = np.exp(logits - logits.max())
-    chances = raised * (share / raised.sum())
-    (likely,) = (chances >= NEGLIGIBLE).nonzero()
-    ranked = zip(likely.tolist(), chances[likely].tolist(), strict=True)
+    raised = np.exp(logits - logits[logits.argmax()])
+    scale = share / float(raised.sum())
+    (likely,) = (raised >= NEGLIGIBLE / scale).nonzero()
+    ranked = [(at, raised.item(at) * scale) for at in likely.tolist()]
     return sorted(ranked, key=lambda choice: -choice[1])[:CONSIDERED]
 
 

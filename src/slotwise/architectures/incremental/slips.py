@@ -1,0 +1,55 @@
+"""What hurried typing and speech recognition do to a user's words."""
+
+import re
+from collections.abc import Callable, Iterable
+from random import Random
+
+from slotwise.values.mentions import SCANNERS, Mentions, Span
+
+Change = Callable[[str, list[Span], Random], str]
+"""It takes a message, and the ranges of it that must stay whole."""
+
+FILLERS = ["uh", "um", "er", "erm", "ah", "like", "uh", "um"]
+_KEY_ROWS = "qwertyuiop asdfghjkl zxcvbnm"
+_VOWELS = "aeiou"
+_PUNCTUATION = re.compile(r"[,?!;]|\.(?!\d)")
+
+
+def spelling(text: str, values: Iterable[str]) -> list[Span]:
+    """The ranges that spell one of these values, or any time, number or date."""
+    mentions = Mentions(text)
+    typed = [(a, b) for kind in SCANNERS for a, b, _ in mentions.expressions(kind)]
+    return typed + [span for value in values for span in mentions.of(value)]
+
+
+def misspelt(text: str, random: Random) -> str:
+    """With one letter swapped, dropped, doubled or mistaken, though never the first."""
+    at = random.randrange(1, len(text))
+    letter, rest = text[at], text[at + 1 :]
+    if not (letter.isalpha() and letter.isascii()):
+        return text
+    key = _KEY_ROWS.index(letter.lower())
+    near = _VOWELS if letter in _VOWELS else _KEY_ROWS[max(key - 1, 0) : key + 2].strip()
+    endings = [rest, letter + letter + rest, random.choice(near) + rest]
+    endings += [rest[:1] + letter + rest[1:]] * 2 * rest[:1].isalpha()
+    return text[:at] + random.choice(endings)
+
+
+def hurried(text: str, whole: list[Span], random: Random) -> str:
+    def typed(word: re.Match[str]) -> str:
+        spared = any(a < word.end() and word.start() < b for a, b in whole)
+        return word[0] if spared or random.random() > 0.2 else misspelt(word[0], random)
+
+    return re.sub(r"[^\W\d_]{4,}", typed, text)
+
+
+def transcribed(text: str, whole: list[Span], random: Random) -> str:
+    """Without case or punctuation, and with fillers, most often just before a value."""
+
+    def gap(space: re.Match[str]) -> str:
+        if any(a <= space.start() < b for a, b in whole):
+            return " "
+        chance = 0.25 if any(a == space.end() for a, _ in whole) else 0.04
+        return f" {random.choice(FILLERS)} " if random.random() < chance else " "
+
+    return _PUNCTUATION.sub("", re.sub(" ", gap, text)).lower()
