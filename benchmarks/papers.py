@@ -33,6 +33,7 @@ ABLATIONS = {
 def on_woz(arch, minutes, settings=()):
     name = "-".join(["woz", arch, str(minutes), *settings])
     options = ["--dev", WOZ / "dev.jsonl.gz", "--arch", arch, "--recipe", "cpu"]
+    options += ["--set=dev_checks=1", "--set=dev_turns=40"] * (minutes < 5)  # no time to choose
     options += ["--max-minutes", minutes, *(f"--set={setting}" for setting in settings)]
     tracker = train(name, WOZ / "train.jsonl.gz", *options)
     scores, story = (
@@ -53,7 +54,7 @@ def woz(arch):
 
 def ablations(arch):
     for settings in [*([f"seed={seed}"] for seed in range(3)), *ABLATIONS[arch]]:
-        on_woz(arch, 4, settings)
+        on_woz(arch, 3, settings)
 
 
 def on_multiwoz(arch):

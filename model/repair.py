@@ -1,0 +1,105 @@
+"""Mending MultiWOZ's late, missing and stray labels with a model that has learnt from them.
+
+Such a model gives a value that annotators miss half the time about half of its belief. So where a
+slot has no label, a fair share of belief that the text bears out is taken as one.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from slotwise.dialogue import Example, Labels, is_update
+from slotwise.schema import Schema, Slot
+from slotwise.values.mentions import Mentions
+from slotwise.values.text import DONTCARE, NONE
+
+Chances = Mapping[str, float]
+Values = tuple[str, ...]
+
+
+class Thresholds(NamedTuple):
+    """The least belief that sets a slot. Each was chosen on the dev labels of 2.4."""
+
+    late: float = 0.1  # the user says the value, and a later turn labels it
+    no_preference: float = 0.12
+    offered: float = 0.25  # the assistant names a venue
+    amenity: float = 0.35  # parking or wifi, which 2.4 labels when the user only asks about them
+    otherwise: float = 0.7
+    unsaid_label: float = 0.15  # below this, a label that the user never said is a stray
+
+
+class Moment(NamedTuple):
+    """One slot at one turn."""
+
+    system: Mentions
+    user: Mentions
+    label: Values
+    updates: Labels  # every label that changes at this turn
+    belief: Chances
+
+
+def repaired(
+    example: Example, beliefs: Sequence[Mapping[str, Chances]], schema: Schema, least: Thresholds
+) -> list[Labels]:
+    labels = example.labels
+    texts = [tuple(map(Mentions, exchange)) for exchange in example.exchanges]
+    updates = [
+        {n: state.get(n, (NONE,)) for n in (*before, *state) if is_update(n, before, state)}
+        for before, state in zip([{}, *labels], labels, strict=False)
+    ]
+    states: list[Labels] = [{} for _ in labels]
+    for name, slot in schema.slots.items():
+        moments = [
+            Moment(*text, state.get(name, (NONE,)), changed, belief[name])
+            for text, state, changed, belief in zip(texts, labels, updates, beliefs, strict=True)
+        ]
+        for state, values in zip(states, _history(name, slot, moments, least), strict=True):
+            if values != (NONE,):
+                state[name] = values
+    return states
+
+
+def _history(
+    name: str, slot: Slot, moments: Sequence[Moment], least: Thresholds
+) -> Iterator[Values]:
+    held: Values = (NONE,)
+    for t, now in enumerate(moments):
+        if name in now.updates and _borne_out(slot, moments[: t + 1], least):
+            held = now.label
+        elif missed := _missed(name, slot, moments, t, least):
+            held = (missed,)
+        yield held
+
+
+def _borne_out(slot: Slot, so_far: Sequence[Moment], least: Thresholds) -> bool:
+    value = so_far[-1].label[0]
+    return (
+        value == DONTCARE
+        or so_far[-1].belief.get(value, 0) >= least.unsaid_label
+        or any(moment.user.of(value, slot.grammar) for moment in so_far)
+    )
+
+
+def _missed(
+    name: str, slot: Slot, moments: Sequence[Moment], t: int, least: Thresholds
+) -> str | None:
+    """The value whose belief rises enough at this turn. It never overrules a label for good."""
+    now, before = moments[t], moments[t - 1].belief if t else {}
+    rises = {v: chance - before.get(v, 0) for v, chance in now.belief.items() if v != NONE}
+    for value in sorted(rises, key=lambda v: -rises[v]):
+        later = any(value in moment.updates.get(name, ()) for moment in moments[t + 1 :])
+        taken = value != DONTCARE and any(value in values for values in now.updates.values())
+        if not later and (now.label != (NONE,) or taken):
+            continue
+        if later and not taken and now.user.of(value, slot.grammar):
+            needed = least.late
+        elif value == DONTCARE:
+            needed = least.no_preference
+        elif value == "yes":
+            needed = least.amenity
+        elif name.endswith("-name") and now.system.of(value):
+            needed = least.offered
+        else:
+            needed = least.otherwise
+        if rises[value] >= needed:
+            return value
+    return None
