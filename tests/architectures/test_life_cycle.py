@@ -12,15 +12,27 @@ from slotwise.timeline import Timeline
 from slotwise.tracker import follow
 
 
+def states_in_torch(path, dialogues):
+    """From the weights that --from would start with."""
+    folder = open_folder(path)
+    architecture = Architecture(folder.config.architecture)
+    settings = architecture.settings(**folder.config.settings)
+    engine = architecture.learner.from_folder(folder, settings).eval().engine()
+    timeline = Timeline(engine, folder.ontology)
+    return [[point.turn.state for point in follow(timeline, each)] for each in dialogues]
+
+
 def test_overfit_save_load_same_answers(trained, arch):
     gold = toy_dialogues()
     assert states(slotwise.load(trained(arch)).track(gold)) == states(gold)
+    assert states_in_torch(trained(arch), gold) == states(gold)
 
-    folder, architecture = open_folder(trained(arch)), Architecture(arch)
-    settings = architecture.settings(**folder.config.settings)
-    in_torch = architecture.learner.from_folder(folder, settings).eval().engine()
-    timeline = Timeline(in_torch, folder.ontology)
-    assert [[point.turn.state for point in follow(timeline, each)] for each in gold] == states(gold)
+
+def test_a_folder_stored_in_format_1_opens_whole(root, arch):
+    """These folders are never written again: they stand for those that users have kept."""
+    path, gold = root / "tests/stored/format-1" / arch, toy_dialogues()
+    assert states(slotwise.load(path).track(gold)) == states(gold)
+    assert states_in_torch(path, gold) == states(gold)
 
 
 def test_a_prediction_depends_only_on_the_text_so_far(trained, arch):
