@@ -43,6 +43,6 @@ def conversations(split, count):
 
 if __name__ == "__main__":
     slotwise.write(conversations("train", 100), data := RUNS / "german.jsonl")
-    english = ["--set=everyday_talk=0", "--set=respell_typed=0"]
+    english = ["--set=everyday_talk=0", "--set=respell_typed=0", "--set=transcribe=0"]
     tracker = train("german", data, "--encoder", ENCODER, "--epochs", 8, *english)
     print(joint(slotwise.evaluate(conversations("test", 100), tracker)))

@@ -1,5 +1,6 @@
-"""The pictures in docs/images: python benchmarks/pictures.py [LUNA_MODEL]"""
+"""The pictures in docs/images: python benchmarks/pictures.py [comparison | LUNA_MODEL]"""
 
+import re
 import shutil
 import sys
 import tempfile
@@ -43,6 +44,32 @@ def heat_map(model):
     figure.savefig(IMAGES / "alignment.png", dpi=100)
 
 
+def comparison():
+    """Accuracy against latency, from the first table of docs/results.md."""
+    table = (ROOT / "docs/results.md").read_text().split("|---", 1)[1].split("\n\n")[0]
+    rows = [[cell.strip() for cell in line.split("|")[1:]] for line in table.splitlines()[1:]]
+    figure = Figure((9, 3.7), layout="constrained")
+    for axes, column, labels in zip(figure.subplots(1, 2), (2, 3), ("2.4", "2.1"), strict=True):
+        for row in (row for row in rows if row[column]):
+            ours, bound = row[0].startswith("**"), row[4].startswith("over")
+            at = float(re.sub(r"[^\d.]", "", row[4])), float(row[column])
+            axes.plot(*at, ">" if bound else "o", color="C1" if ours else "C0", markersize=8)
+            name = row[0].strip("*")
+            axes.annotate(
+                name,
+                at,
+                (8 if ours else -8, 0),
+                textcoords="offset points",
+                ha="left" if ours else "right",
+                va="center",
+            )
+        axes.set(xscale="log", xlim=(3, 20_000), title=f"MultiWOZ {labels}")
+        axes.set(xlabel="ms a turn on one core (▶ at least)", ylabel="joint goal accuracy")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.grid(alpha=0.25)
+    figure.savefig(IMAGES / "comparison.png", dpi=100)
+
+
 def pages():
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -61,4 +88,9 @@ def pages():
 
 
 if __name__ == "__main__":
-    heat_map(sys.argv[1]) if sys.argv[1:] else pages()
+    if sys.argv[1:] == ["comparison"]:
+        comparison()
+    elif sys.argv[1:]:
+        heat_map(sys.argv[1])
+    else:
+        pages()

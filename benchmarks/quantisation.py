@@ -1,7 +1,7 @@
 """What int8 costs on dev: python benchmarks/quantisation.py CHECKPOINT
 
-A model folder holds only int8 weights, so this takes the checkpoint that a run of the multiwoz
-recipe keeps while it trains.
+A model folder holds only int8 weights, so this takes the checkpoint that the bundled model's
+second stage keeps while it trains.
 """
 
 import shutil

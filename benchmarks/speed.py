@@ -12,13 +12,13 @@ from pathlib import Path
 from statistics import median, quantiles
 
 import numpy as np
-import onnxruntime
 import torch
 from common import announce, multiwoz, one_core, peak_megabytes, seconds, turn_times
 
 import slotwise
 from slotwise.architectures.encoder import blank_encoder
 from slotwise.architectures.incremental.kernels import use_kernels
+from slotwise.architectures.incremental.runtime import open_session, session_options
 from slotwise.architectures.registry import Architecture
 from slotwise.folder import open_folder
 from slotwise.ontology import Ontology
@@ -36,13 +36,7 @@ def in_int8(encoder):
     free = {1: torch.export.Dim.DYNAMIC}
     example = (torch.ones(1, 5).long(), torch.zeros(1, 5).long(), None)
     program = torch.onnx.export(encoder, example, dynamic_shapes=(free, free, None), verbose=False)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(
-        program.model_proto.SerializeToString(),
-        options,
-        disabled_optimizers=["SkipLayerNormFusion"],
-    )
+    session = open_session(program.model_proto.SerializeToString(), session_options())
     return lambda ids: session.run(None, {"ids": ids, "segments": np.zeros_like(ids)})
 
 

@@ -1,6 +1,6 @@
 """Training speed against the bare encoder's: python benchmarks/training.py
 
-The two take turns on the same turns, as the multiwoz recipe's augmentation leaves them.
+The two take turns on the same turns, as the bundled model's augmentation leaves them.
 """
 
 from random import Random
@@ -14,7 +14,7 @@ from slotwise.training.allocator import keep_freed_memory
 from slotwise.training.loop import Loop, fast_bfloat16, make_accelerator
 from slotwise.training.recipe import make_plan
 
-STEPS, WARM_UP = 24, 4
+STEPS, WARM_UP, BATCH = 24, 4, 8
 
 
 def bare_pass(encoder, windows):
@@ -32,9 +32,10 @@ if __name__ == "__main__":
     announce()
     keep_freed_memory()
     plan = make_plan(None, None, None, {})
-    settings = plan.architecture.settings(**plan.start.config.settings)
+    settings = plan.architecture.settings(**plan.start.config.settings | {"batch_size": BATCH})
     learner = plan.architecture.learner.from_folder(plan.start, settings)
-    examples = list(map(learner.ontology.example, multiwoz("train", STEPS * settings.batch_size)))
+    examples = list(map(learner.ontology.example, multiwoz("train", STEPS * BATCH)))
+    learner.study(examples)
     loop = Loop(learner, examples, None, RUNS / "unused", {}, make_accelerator())
     read, predict = [], learner.predict
     learner.predict = lambda dialogues, *more: read.append(dialogues) or predict(dialogues, *more)

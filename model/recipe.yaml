@@ -9,6 +9,7 @@ trim_endings: 0.85
 everyday_talk: 0.2
 misspell: 0.12
 transcribe: 0.1
+keep_bias: 0
 dev_checks: 1
 credit: >-
   The everyday conversations were written and labelled for slotwise by a language model.

@@ -19,7 +19,7 @@ Values = tuple[str, ...]
 class Thresholds(NamedTuple):
     """The least belief that sets a slot. Each was chosen on the dev labels of 2.4."""
 
-    late: float = 0.1  # the user says the value, and a later turn labels it
+    late: float = 0.1  # the user says the value, and this or a later turn labels it
     no_preference: float = 0.12
     offered: float = 0.25  # the assistant names a venue
     amenity: float = 0.35  # parking or wifi, which 2.4 labels when the user only asks about them
@@ -86,11 +86,11 @@ def _missed(
     now, before = moments[t], moments[t - 1].belief if t else {}
     rises = {v: chance - before.get(v, 0) for v, chance in now.belief.items() if v != NONE}
     for value in sorted(rises, key=lambda v: -rises[v]):
-        later = any(value in moment.updates.get(name, ()) for moment in moments[t + 1 :])
+        labelled = any(value in moment.label for moment in moments[t:])
         taken = value != DONTCARE and any(value in values for values in now.updates.values())
-        if not later and (now.label != (NONE,) or taken):
+        if not labelled and (now.label != (NONE,) or taken):
             continue
-        if later and not taken and now.user.of(value, slot.grammar):
+        if labelled and not taken and now.user.of(value, slot.grammar):
             needed = least.late
         elif value == DONTCARE:
             needed = least.no_preference

@@ -41,6 +41,11 @@ def test_a_label_that_only_the_assistant_said_is_dropped(mend):
     assert mend("hotel-area", ("It is north.", "thanks", "north", {"north": 0.02})) == [None]
 
 
+def test_an_early_label_waits_until_it_is_said(mend):
+    turns = ("", "a room", "north", {}), ("", "in the north", "north", {"north": 0.9})
+    assert mend("hotel-area", *turns) == [None, "north"]
+
+
 def test_the_model_does_not_overrule_what_the_user_said(mend):
     turns = ("", "north", "north", {}), ("", "near the east gate", "north", {"east": 0.9})
     assert mend("hotel-area", *turns) == ["north", "north"]

@@ -49,6 +49,14 @@ class Ontology:
         value = " ".join(text.split())
         return value.lower() if name in self._lower_case else value
 
+    def with_values(self, more: Mapping[str, Iterable[str]]) -> "Ontology":
+        """Knowing these values too, where their slot is here and can take them."""
+        seen = {}
+        for name, own in self.seen.items():
+            taken = [v for v in more.get(name, ()) if self.resolve(name, v) not in (None, DONTCARE)]
+            seen[name] = list(dict.fromkeys(taken + own))
+        return Ontology(self.schema, seen)
+
     def describe(self, name: str) -> str:
         """The slot's name as words, and its description."""
         return f"{name_in_words(name)}: {self.schema.slots[name].description}".rstrip(": ")
@@ -117,11 +125,14 @@ def learn_ontology(
     seen: dict[str, list[str]] = defaultdict(list)
     unusable = []
     for name, counter in counts.items():
+        totals: Counter[str] = Counter()
         for value, count in counter.most_common():
             if (resolved := bare.resolve(name, value)) is None:
                 unusable.append(f"{name} = {value!r}")
-            elif count >= least and resolved != DONTCARE and resolved not in seen[name]:
+            elif resolved != DONTCARE:
                 seen[name].append(resolved)
+                totals[spelling_key(resolved)] += count
+        seen[name] = [v for v in dict.fromkeys(seen[name]) if totals[spelling_key(v)] >= least]
     if unusable:
         log.warning(
             "%d labelled values are outside their slot's list or type and will not be learnt: %s",

@@ -157,6 +157,14 @@ def test_dev_text_never_reaches_augmentation(toy_options, tmp_path, monkeypatch)
     assert [each.exchanges for each in observed] == [each.exchanges() for each in toy_dialogues()]
 
 
+def test_adding_a_slot_keeps_the_known_values():
+    old = load_data(toy_dialogues(), None, None, False, None, None, 1).ontology
+    wider = slotwise.Schema.model_validate({"slots": SCHEMA["slots"] | {"note": {}}})
+    new = [dialogue({"venue": "red owl", "note": "cake"})]
+    seen = load_data(new, None, None, False, wider, old, 1).ontology.seen
+    assert sorted(seen["venue"]) == ["blue owl", "red fox", "red owl"] and seen["note"] == ["cake"]
+
+
 def test_a_rare_value_can_be_kept_out_of_the_model(toy_options, tmp_path):
     data = [*toy_dialogues(), dialogue(("book red owl", {"venue": "red owl"}))]
     slotwise.train(data, tmp_path / "m", **toy_options("dss", epochs=1, min_value_count=2))

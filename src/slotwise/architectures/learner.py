@@ -91,9 +91,9 @@ class Learner(nn.Module, ABC, Generic[S, Item]):
     def save(self, folder: Path) -> None:
         save_weights(self.state_dict(), folder)
 
+    @abstractmethod
     def inherit(self, weights: dict[str, Tensor], source: Ontology) -> None:
         """Start from a saved model, which may have had other slots and values."""
-        self.load_state_dict(weights)
 
 
 def choose_device() -> torch.device:

@@ -19,7 +19,9 @@ class Situation:
     @property
     def encoder_rate(self) -> float:
         """Wide encoders diverge at the rates that narrow ones need."""
-        return 2e-4 if self.encoder_width <= 384 else 4e-5 if self.encoder_width <= 768 else 2e-5
+        return (
+            1.5e-4 if self.encoder_width <= 384 else 3e-5 if self.encoder_width <= 768 else 1.5e-5
+        )
 
 
 class Settings(BaseModel):

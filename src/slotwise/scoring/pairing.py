@@ -44,9 +44,13 @@ def pair_up(
     """By id where both sides have ids, and otherwise by order."""
     predicted = list(predictions)
     pairs = [
-        _pair(dialogue, other, missing_as_wrong)
+        _pair(dialogue, other)
         for dialogue, other in zip(gold, _counterparts(gold, predicted), strict=True)
     ]
+    for pair in () if missing_as_wrong else pairs:
+        _refuse_missing(
+            pair, "Predict every turn, or pass --missing-as-wrong to count such turns as wrong."
+        )
     return _under_one_name(
         pairs, schema, respelt=any(each.repairs == REPAIRS for each in predicted)
     )
@@ -88,7 +92,7 @@ def complete_counterparts(
     """The predicted dialogues in the gold order. A turn without a prediction is refused."""
     found = _counterparts(gold, predictions)
     for dialogue, other in zip(gold, found, strict=True):
-        _pair(dialogue, other, missing_as_wrong=False)
+        _refuse_missing(_pair(dialogue, other), "Predict every turn.")
     return [each for each in found if each]
 
 
@@ -160,7 +164,15 @@ def _divided(gold: Sequence[Dialogue], run: Dialogue) -> Iterable[Dialogue]:
         at += size
 
 
-def _pair(gold: Dialogue, predicted: Dialogue | None, missing_as_wrong: bool) -> Pair:
+def _refuse_missing(pair: Pair, fix: str) -> None:
+    if None in (states := pair.predicted):
+        raise SlotwiseError(
+            f"{pair.gold.place}: turn {states.index(None) + 1} of {len(states)} has no prediction. "
+            + fix
+        )
+
+
+def _pair(gold: Dialogue, predicted: Dialogue | None) -> Pair:
     labels = gold.labels()
     messages = predicted.user_messages if predicted else []
     if len(messages) > len(labels):
@@ -170,11 +182,6 @@ def _pair(gold: Dialogue, predicted: Dialogue | None, missing_as_wrong: bool) ->
         )
     missing = len(labels) - len(messages)
     states = [_state(message, gold) for message in messages] + [None] * missing
-    if None in states and not missing_as_wrong:
-        raise SlotwiseError(
-            f"{gold.place}: turn {states.index(None) + 1} of {len(labels)} has no prediction. "
-            "Predict every turn, or pass --missing-as-wrong to count such turns as wrong."
-        )
     details = [message.details for message in messages] + [{}] * missing
     return Pair(gold, labels, states, details, gold.today)
 

@@ -73,9 +73,8 @@ def load_data(
         schema = Schema.model_validate({"slots": dict.fromkeys(sorted(slots | in_dev))})
     train, held_out = _hold_out(train) if given is None else (train, given)
     ontology = learn_ontology(train, schema, min_value_count)
-    if continued and continued.schema == ontology.schema:
-        seen = {n: [*dict.fromkeys(continued.seen[n] + own)] for n, own in ontology.seen.items()}
-        ontology = Ontology(ontology.schema, seen)
+    if continued:
+        ontology = ontology.with_values(continued.seen)
     for dialogue in held_out:
         labels_under(ontology.schema, dialogue)
     examples = list(map(ontology.example, train))

@@ -28,7 +28,7 @@ class DssSettings(Settings):
 
     @classmethod
     def suited_to(cls, situation: Situation) -> dict[str, Any]:
-        rate = 0.75 * situation.encoder_rate
+        rate = situation.encoder_rate
         return {
             "encoder_rate": rate,
             "preliminary_encoder_rate": rate,

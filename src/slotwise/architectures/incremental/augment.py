@@ -1,6 +1,7 @@
 """Variations of a training dialogue, made in its text and its labels together."""
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
 
 from slotwise.architectures.incremental import slips
@@ -20,13 +21,24 @@ class Augmenter:
     def __init__(
         self, ontology: Ontology, vocabulary: Iterable[str], settings: IncrementalSettings
     ) -> None:
-        self.ontology = ontology
+        self.ontology = self.known = ontology
         self.settings = settings
         self.everyday = EverydayTalk(ontology)
         plain = (word for word in vocabulary if len(word) > 3 and word.isalpha() and word.isascii())
         self.words = sorted(
             w for w in plain if not (normalise("time", w) or normalise("number", w))
         )
+
+    def study(self, examples: Sequence[Example]) -> None:
+        """Draw on every value of the labels, those too rare to be known included."""
+        labelled: dict[str, dict[str, None]] = defaultdict(dict)
+        for state in (state for example in examples for state in example.labels):
+            for name, values in state.items():
+                labelled[name].update(dict.fromkeys(values))
+        self.ontology = self.known.with_values(labelled)
+        self.everyday = EverydayTalk(self.ontology)
+        for example in examples:
+            self.everyday.observe(example)
 
     def __call__(self, example: Example, random: Random) -> Example:
         settings = self.settings
@@ -75,7 +87,7 @@ class Augmenter:
     def _can_misspell(self, value: str, name: str) -> bool:
         """Only a known value, since no span would spell it any more."""
         typed = self.ontology.schema.slots[name].grammar
-        return not typed and len(value) > 3 and value in self.ontology.candidates(name)
+        return not typed and len(value) > 3 and value in self.known.candidates(name)
 
     def _another(self, name: str, value: str, random: Random) -> str:
         slot_type = self.ontology.schema.slots[name].grammar

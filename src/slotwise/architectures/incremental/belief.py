@@ -29,7 +29,7 @@ UNSET: Belief = (Guess(NONE, 1.0, Evidence(0)),)
 def updated(previous: Belief, proposals: Iterable[Guess], turn: int) -> Belief:
     """Add the proposals' chances. What they leave goes to the previous belief.
 
-    That is the keep move's share, plus the share of any span or copy that the slot cannot take.
+    That is the keep move's share, plus that of any negligible choice or one the slot cannot take.
     """
     proposals = list(proposals)
     keep = max(0.0, 1 - sum(guess.chance for guess in proposals))

@@ -55,8 +55,7 @@ class IncrementalLearner(Learner[IncrementalSettings, Example]):
         ]
 
     def study(self, examples: Sequence[Example]) -> None:
-        for example in examples:
-            self.augment.everyday.observe(example)
+        self.augment.study(examples)
 
     def items(self, example: Example) -> list[Example]:
         return [example]

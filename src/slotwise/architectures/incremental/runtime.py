@@ -10,6 +10,23 @@ from slotwise.architectures.incremental.settings import IncrementalSettings
 from slotwise.folder import GRAPH, WEIGHTS, ModelFolder, loading
 
 
+def session_options() -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would keep a plan for every input length
+    options.log_severity_level = 4
+    return options
+
+
+def open_session(graph: bytes, options: Any) -> Any:
+    return onnxruntime.InferenceSession(
+        graph,
+        options,
+        providers=["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two that it fuses
+    )
+
+
 class Graph:
     """The exported step. It runs one turn at a time, on the caller's thread.
 
@@ -18,10 +35,7 @@ class Graph:
     """
 
     def __init__(self, folder: ModelFolder) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_mem_pattern = False  # it would keep a plan for every input length
-        options.log_severity_level = 4
+        options = session_options()
         with loading(folder.path / WEIGHTS) as file, safe_open(file, "numpy") as weights:
             names = weights.metadata()["used_by_graph"].split()
             values = [
@@ -29,12 +43,7 @@ class Graph:
             ]
         options.add_external_initializers(names, values)
         with loading(folder.path / GRAPH) as file:
-            self._session = onnxruntime.InferenceSession(
-                file.read_bytes(),
-                options,
-                providers=["CPUExecutionProvider"],
-                disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two that it fuses
-            )
+            self._session = open_session(file.read_bytes(), options)
             self.row = int(self._session.get_modelmeta().custom_metadata_map["row"])
         self._names = [each.name for each in self._session.get_inputs()]
 

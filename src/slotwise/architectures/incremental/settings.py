@@ -19,7 +19,7 @@ class IncrementalSettings(Settings):
     SHAPE = ("encoder", "width", "layers", "window")
 
     width: int = Field(256, ge=HEAD_WIDTH, multiple_of=HEAD_WIDTH)
-    layers: int = Field(3, ge=1)
+    layers: int = Field(2, ge=1)
     window: int = Field(12, ge=2)
     keep_bias: float = 0.0
 
@@ -36,7 +36,7 @@ class IncrementalSettings(Settings):
 
     @classmethod
     def suited_to(cls, situation: Situation) -> dict[str, Any]:
-        suited = {"encoder_rate": 0.75 * situation.encoder_rate}
+        suited = super().suited_to(situation)
         if situation.turns >= 10_000:
             return suited
         return suited | {

@@ -12,7 +12,7 @@ Change = Callable[[str, list[Span], Random], str]
 FILLERS = ["uh", "um", "er", "erm", "ah", "like", "uh", "um"]
 _KEY_ROWS = "qwertyuiop asdfghjkl zxcvbnm"
 _VOWELS = "aeiou"
-_PUNCTUATION = re.compile(r"[,?!;]|\.(?!\d)")
+_SPACE_OR_PUNCTUATION = re.compile(r"[ ,?!;]|\.(?!\d)")
 
 
 def spelling(text: str, values: Iterable[str]) -> list[Span]:
@@ -46,10 +46,12 @@ def hurried(text: str, whole: list[Span], random: Random) -> str:
 def transcribed(text: str, whole: list[Span], random: Random) -> str:
     """Without case or punctuation, and with fillers, most often just before a value."""
 
-    def gap(space: re.Match[str]) -> str:
-        if any(a <= space.start() < b for a, b in whole):
-            return " "
-        chance = 0.25 if any(a == space.end() for a, _ in whole) else 0.04
+    def spoken(mark: re.Match[str]) -> str:
+        if any(a <= mark.start() < b for a, b in whole):
+            return mark[0]
+        if mark[0] != " ":
+            return ""
+        chance = 0.25 if any(a == mark.end() for a, _ in whole) else 0.04
         return f" {random.choice(FILLERS)} " if random.random() < chance else " "
 
-    return _PUNCTUATION.sub("", re.sub(" ", gap, text)).lower()
+    return _SPACE_OR_PUNCTUATION.sub(spoken, text).lower()

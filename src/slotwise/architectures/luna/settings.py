@@ -29,7 +29,7 @@ class LunaSettings(Settings):
     @classmethod
     def suited_to(cls, situation: Situation) -> dict[str, Any]:
         return {
-            "encoder_rate": 0.75 * situation.encoder_rate,
+            "encoder_rate": situation.encoder_rate,
             "head_rate": 3e-4 if situation.encoder_width <= 384 else 1e-4,
             "epochs": max(12, min(100, 20_000 // situation.turns)),
             "batch_size": 16 if situation.gpu and situation.turns >= 10_000 else 8,

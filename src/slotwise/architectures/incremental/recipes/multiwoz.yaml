@@ -1,4 +1,4 @@
-# The bundled model, with --schema examples/multiwoz-schema.yaml. It starts from the bare encoder.
+# The bundled model's first stage, with --schema examples/multiwoz-schema.yaml.
 encoder: sentence-transformers/all-MiniLM-L6-v2
 epochs: 4
 batch_size: 8
