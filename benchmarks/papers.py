@@ -5,10 +5,12 @@ Finished runs are kept under runs/, so a second call goes on where the first sto
 
 import sys
 
+import torch
 from accuracy import on_test
 from common import DATA, MULTIWOZ, ROOT, RUNS, announce, joint, multiwoz, train
 
 import slotwise
+from slotwise.training.loop import fast_bfloat16
 
 WOZ = DATA / "woz"
 ABLATIONS = {
@@ -80,4 +82,6 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     announce()
     for arch in sys.argv[2:] or ABLATIONS:
-        tasks[sys.argv[1]](arch)
+        # Tracking in float32 would take DSS-DST 40 minutes on MultiWOZ's test set.
+        with torch.autocast("cpu", torch.bfloat16, enabled=fast_bfloat16(torch.device("cpu"))):
+            tasks[sys.argv[1]](arch)
