@@ -55,8 +55,11 @@ class Int8Embedding(nn.Module):
         return rows * self.scale[ids][..., None]
 
 
-def fused_attention(queries: Tensor, keys: Tensor, values: Tensor, _: Any = None) -> Tensor:
-    """`attend` without a bias, as one node."""
+def fused_attention(
+    queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None = None
+) -> Tensor:
+    """`attend` as one node."""
+    assert bias is None, "a single turn has no padding"
     heads = queries.shape[1]
     queries, keys, values = (x.transpose(1, 2).flatten(2) for x in (queries, keys, values))
     return torch.onnx.ops.symbolic(
