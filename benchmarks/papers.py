@@ -32,10 +32,9 @@ ABLATIONS = {
 }
 
 
-def on_woz(arch, minutes, settings=()):
+def on_woz(arch, minutes, settings=(), *more):
     name = "-".join(["woz", arch, str(minutes), *settings])
-    options = ["--dev", WOZ / "dev.jsonl.gz", "--arch", arch, "--recipe", "cpu"]
-    options += ["--set=dev_checks=1", "--set=dev_turns=40"] * (minutes < 5)  # no time to choose
+    options = ["--dev", WOZ / "dev.jsonl.gz", "--arch", arch, "--recipe", "cpu", *more]
     options += ["--max-minutes", minutes, *(f"--set={setting}" for setting in settings)]
     tracker = train(name, WOZ / "train.jsonl.gz", *options)
     scores, story = (
@@ -56,7 +55,7 @@ def woz(arch):
 
 def ablations(arch):
     for settings in [*([f"seed={seed}"] for seed in range(3)), *ABLATIONS[arch]]:
-        on_woz(arch, 3, settings)
+        on_woz(arch, 3, settings, "--set=dev_checks=1", "--set=dev_turns=40")  # no time to choose
 
 
 def on_multiwoz(arch):

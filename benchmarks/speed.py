@@ -66,7 +66,8 @@ def against_encoders(tracker, dialogues):
 def with_slots(count, path):
     """The bundled model on its first few slots, or on several copies of them all."""
     source = FOLDER.ontology
-    names = {f"{source.names[n % 30]}{'_' * (n // 30)}": source.names[n % 30] for n in range(count)}
+    copies = [(name + "_" * n, name) for n in range(count) for name in source.names]
+    names = dict(copies[:count])
     schema = slotwise.Schema(slots={new: source.schema.slots[old] for new, old in names.items()})
     ontology = Ontology(schema, {new: source.seen[old] for new, old in names.items()})
     replace(FOLDER, path=path, ontology=ontology).write()

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from repair import Chances, Thresholds, repaired
+from repair import Chances, repaired
 
 import slotwise
 from slotwise import Dialogue
@@ -34,7 +34,7 @@ def prepared(train: str, teacher: Timeline) -> Iterator[Dialogue]:
     ontology = teacher.ontology
     for dialogue in slotwise.read(train):
         beliefs = beliefs_of(teacher, dialogue)
-        states = repaired(ontology.example(dialogue), beliefs, ontology.schema, Thresholds())
+        states = repaired(ontology.example(dialogue), beliefs, ontology.schema)
         yield dialogue.with_predictions({"state": state} for state in states)
     for copy in range(REPEATS):
         for dialogue in slotwise.read(EVERYDAY):

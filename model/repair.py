@@ -15,16 +15,13 @@ from slotwise.values.text import DONTCARE, NONE
 Chances = Mapping[str, float]
 Values = tuple[str, ...]
 
-
-class Thresholds(NamedTuple):
-    """The least belief that sets a slot. Each was chosen on the dev labels of 2.4."""
-
-    late: float = 0.1  # the user says the value, and this or a later turn labels it
-    no_preference: float = 0.12
-    offered: float = 0.25  # the assistant names a venue
-    amenity: float = 0.35  # parking or wifi, which 2.4 labels when the user only asks about them
-    otherwise: float = 0.7
-    unsaid_label: float = 0.15  # below this, a label that the user never said is a stray
+# The least rise in belief that sets a slot. Each was chosen on the dev labels of 2.4.
+LATE = 0.1  # the user says the value, and this or a later turn labels it
+NO_PREFERENCE = 0.12
+OFFERED = 0.25  # the assistant names a venue
+AMENITY = 0.35  # parking or wifi, which 2.4 labels when the user only asks about them
+OTHERWISE = 0.7
+UNSAID_LABEL = 0.15  # with less belief than this, a label that the user never said is a stray
 
 
 class Moment(NamedTuple):
@@ -38,7 +35,7 @@ class Moment(NamedTuple):
 
 
 def repaired(
-    example: Example, beliefs: Sequence[Mapping[str, Chances]], schema: Schema, least: Thresholds
+    example: Example, beliefs: Sequence[Mapping[str, Chances]], schema: Schema
 ) -> list[Labels]:
     labels = example.labels
     texts = [tuple(map(Mentions, exchange)) for exchange in example.exchanges]
@@ -52,36 +49,32 @@ def repaired(
             Moment(*text, state.get(name, (NONE,)), changed, belief[name])
             for text, state, changed, belief in zip(texts, labels, updates, beliefs, strict=True)
         ]
-        for state, values in zip(states, _history(name, slot, moments, least), strict=True):
+        for state, values in zip(states, _history(name, slot, moments), strict=True):
             if values != (NONE,):
                 state[name] = values
     return states
 
 
-def _history(
-    name: str, slot: Slot, moments: Sequence[Moment], least: Thresholds
-) -> Iterator[Values]:
+def _history(name: str, slot: Slot, moments: Sequence[Moment]) -> Iterator[Values]:
     held: Values = (NONE,)
     for t, now in enumerate(moments):
-        if name in now.updates and _borne_out(slot, moments[: t + 1], least):
+        if name in now.updates and _borne_out(slot, moments[: t + 1]):
             held = now.label
-        elif missed := _missed(name, slot, moments, t, least):
+        elif missed := _missed(name, slot, moments, t):
             held = (missed,)
         yield held
 
 
-def _borne_out(slot: Slot, so_far: Sequence[Moment], least: Thresholds) -> bool:
+def _borne_out(slot: Slot, so_far: Sequence[Moment]) -> bool:
     value = so_far[-1].label[0]
     return (
         value == DONTCARE
-        or so_far[-1].belief.get(value, 0) >= least.unsaid_label
+        or so_far[-1].belief.get(value, 0) >= UNSAID_LABEL
         or any(moment.user.of(value, slot.grammar) for moment in so_far)
     )
 
 
-def _missed(
-    name: str, slot: Slot, moments: Sequence[Moment], t: int, least: Thresholds
-) -> str | None:
+def _missed(name: str, slot: Slot, moments: Sequence[Moment], t: int) -> str | None:
     """The value whose belief rises enough at this turn. It never overrules a label for good."""
     now, before = moments[t], moments[t - 1].belief if t else {}
     rises = {v: chance - before.get(v, 0) for v, chance in now.belief.items() if v != NONE}
@@ -91,15 +84,15 @@ def _missed(
         if not labelled and (now.label != (NONE,) or taken):
             continue
         if labelled and not taken and now.user.of(value, slot.grammar):
-            needed = least.late
+            needed = LATE
         elif value == DONTCARE:
-            needed = least.no_preference
+            needed = NO_PREFERENCE
         elif value == "yes":
-            needed = least.amenity
+            needed = AMENITY
         elif name.endswith("-name") and now.system.of(value):
-            needed = least.offered
+            needed = OFFERED
         else:
-            needed = least.otherwise
+            needed = OTHERWISE
         if rises[value] >= needed:
             return value
     return None

@@ -21,7 +21,7 @@ def mend(root):
             [{slot: (label,)} if label else {} for _, _, label, _ in turns],
         )
         beliefs = [{name: {} for name in SCHEMA.slots} | {slot: turn[3]} for turn in turns]
-        states = script["repaired"](example, beliefs, SCHEMA, script["Thresholds"]())
+        states = script["repaired"](example, beliefs, SCHEMA)
         return [state.get(slot, (None,))[0] for state in states]
 
     return run

@@ -22,6 +22,7 @@ class Plan:
     start: ModelFolder | None
     start_name: str
     automatic: bool
+    min_value_count: int  # needed to read the data, which the other settings depend on
 
     def settings(self, turns: int) -> Settings:
         """The chosen settings, over those that suit the data if no recipe was named."""
@@ -70,7 +71,7 @@ def make_plan(
                 )
             chosen[name] = own
     start_name = Path(start_from).name or "a saved model" if start_from else "the bundled model"
-    return Plan(architecture, chosen, start, start_name, automatic=recipe is None)
+    return Plan(architecture, chosen, start, start_name, recipe is None, checked["min_value_count"])
 
 
 def _read_recipe(recipe: str | Path, architecture: Architecture) -> dict[str, Any]:

@@ -54,8 +54,7 @@ def run(
     plan = make_plan(arch, recipe, start_from, overrides)
     continued = plan.start.ontology if plan.start and start_from else None
     slots = read_schema(schema) if schema else None
-    least = plan.architecture.settings.model_validate(plan.chosen).min_value_count
-    data = load_data(source, dev, split, all_domains, slots, continued, least)
+    data = load_data(source, dev, split, all_domains, slots, continued, plan.min_value_count)
     settings = plan.settings(data.turns)
     learner, items = _prepare(plan, settings, data)
     sample = data.dev_sample(settings.dev_turns)
