@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slotwise.architectures.incremental.augment import _spoken_time
-from slotwise.values import dates
+from slotwise.values import dates, times
 from slotwise.values.mentions import SCANNERS, Mentions, normalise
 from slotwise.values.numbers import in_words
 
@@ -41,6 +41,15 @@ TIMES = {
     "from twenty-five past seven": "07:25",
     "twenty-one thirty": "21:30",
     "half six that evening": "18:30",
+    "dinner at the Wild Hare, 8:30": "20:30",
+    "lunch at a quarter to one": "12:45",
+    "the six o'clock train this evening": "18:00",
+    "by 11:30 for lunch": "11:30",
+    "at 08:30 before dinner": "08:30",
+    "Good evening, at 7 please": "07:00",
+    "dinner, then a train at 9:15": "09:15",
+    "not tonight. 7:15": "07:15",
+    "not dinner, breakfast at 8": "08:00",
     "from 5 to 7 pm": None,
     "25:99": None,
     "soon": None,
@@ -139,3 +148,20 @@ def test_mentions_are_whole_words_and_whole_expressions():
     assert mentions.of("kings lynn") == [(13, 24)]
     assert mentions.of("19:30", "time") == [(42, 49)]
     assert mentions.of("07:30", "time") == []
+
+
+@pytest.mark.parametrize(
+    ("held", "said", "expected"),
+    [
+        ("19:00", "8", "20:00"),
+        ("11:30", "one", "13:00"),
+        ("19:00", "8 am", "08:00"),
+        ("19:00", "08:15", "08:15"),
+        ("14:00", "9:15", "09:15"),
+        ("07:00", "8", "08:00"),
+        ("23:00", "noon", "12:00"),
+        ("dontcare", "8", "08:00"),
+    ],
+)
+def test_a_changed_time_stays_near_the_one_it_replaces(held, said, expected):
+    assert times.replacing(held, said, normalise("time", said)) == expected
