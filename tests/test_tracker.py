@@ -76,6 +76,6 @@ def test_missing_and_newer_models(tmp_path):
         slotwise.load(str(tmp_path / "gone"))
     with pytest.raises(SlotwiseError, match="not a slotwise model"):
         slotwise.load(tmp_path)
-    (tmp_path / "config.json").write_text(json.dumps({"format_version": 2}))
+    (tmp_path / "config.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(SlotwiseError, match="Upgrade slotwise"):
         slotwise.load(tmp_path)

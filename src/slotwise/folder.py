@@ -18,7 +18,7 @@ from slotwise.ontology import Ontology
 from slotwise.schema import read_schema
 from slotwise.tokens import SpecialTokens, Tokenizer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED = Path(__file__).parent / "bundled"
 CONFIG, SCHEMA, VALUES, TOKENIZER = "config.json", "schema.json", "values.json", "tokenizer.json"
 WEIGHTS, GRAPH, CARD = "model.safetensors", "step.onnx", "README.md"
@@ -98,6 +98,15 @@ def locate(model: str | Path | None) -> Path:
         ) from None
 
 
+def _migrated(config: Config) -> Config:
+    """In format 1, every decoder layer of `incremental` attends across turns and across slots."""
+    if config.format_version == 1 and config.architecture == "incremental":
+        layers = config.settings.get("layers")
+        config.settings |= {"turn_layers": layers, "slot_layers": layers}
+    config.format_version = FORMAT_VERSION
+    return config
+
+
 def open_folder(model: str | Path | None) -> ModelFolder:
     path = locate(model)
     data = read_yaml(path / CONFIG) if (path / CONFIG).is_file() else None
@@ -106,13 +115,13 @@ def open_folder(model: str | Path | None) -> ModelFolder:
             f"{path} is not a slotwise model: it has no {CONFIG} with a format_version. "
             "Give a folder that `slotwise train` wrote."
         )
-    if data["format_version"] != FORMAT_VERSION:
+    if data["format_version"] not in range(1, FORMAT_VERSION + 1):
         raise SlotwiseError(
-            f"{path} has model format {data['format_version']}, and this slotwise reads format "
-            f"{FORMAT_VERSION}. Upgrade slotwise to use this newer model."
+            f"{path} has model format {data['format_version']}, and this slotwise reads formats "
+            f"1 to {FORMAT_VERSION}. Upgrade slotwise to use this newer model."
         )
     with located(path / CONFIG):
-        config = Config.model_validate(data)
+        config = _migrated(Config.model_validate(data))
     with loading(path / VALUES) as file:
         seen = TypeAdapter(dict[str, list[str]]).validate_python(read_yaml(file))
     with loading(path / TOKENIZER) as file:

@@ -35,11 +35,12 @@ class Tokenizer:
         """
         encodable = text.encode("utf-8", "replace").decode()  # a lone surrogate becomes "?"
         encoding = self.backend.encode(encodable, add_special_tokens=False)
-        offsets = []
-        for start, end in encoding.offsets:
-            piece = text[start:end].lstrip()
-            start = end - len(piece)
-            offsets.append((start, start + len(piece.rstrip(".,;:!?") or piece)))
+        offsets = encoding.offsets
+        for at, (start, end) in enumerate(offsets):
+            if not text[start:end].isalnum():
+                piece = text[start:end].lstrip()
+                start = end - len(piece)
+                offsets[at] = start, start + len(piece.rstrip(".,;:!?") or piece)
         return Tokens(encoding.ids, offsets)
 
     def is_word(self, text: str) -> bool:

@@ -22,8 +22,9 @@ TALK = [
 ]
 
 
-def test_step_by_step_equals_the_whole_dialogue_in_a_batch(untrained):
-    learner = untrained("incremental", **SMALL)
+@pytest.mark.parametrize("shape", [{}, {"turn_layers": 2, "slot_layers": 2}])
+def test_step_by_step_equals_the_whole_dialogue_in_a_batch(untrained, shape):
+    learner = untrained("incremental", **SMALL, **shape)
     windows = [window for exchange in TALK for window in learner.windows(exchange)]
     with torch.no_grad():
         gate, _, copy, starts, _ = learner.predict([windows[:2], windows, windows[3:]])[1]
@@ -38,9 +39,9 @@ def test_step_by_step_equals_the_whole_dialogue_in_a_batch(untrained):
         np.testing.assert_allclose(logits.starts, in_sight, atol=2e-3)
 
 
-@pytest.mark.parametrize("family", ["albert", "roberta"])
-def test_int8_onnx_agrees_with_torch(untrained, tmp_path, family):
-    learner = untrained("incremental", family, width=128, layers=1, window=3)
+@pytest.mark.parametrize(("family", "slot_layers"), [("albert", 0), ("roberta", 1)])
+def test_int8_onnx_agrees_with_torch(untrained, tmp_path, family, slot_layers):
+    learner = untrained("incremental", family, width=128, window=3, slot_layers=slot_layers)
     config = Config(
         architecture="incremental",
         settings={},

@@ -21,9 +21,9 @@ class Augmenter:
     def __init__(
         self, ontology: Ontology, vocabulary: Iterable[str], settings: IncrementalSettings
     ) -> None:
-        self.ontology = self.known = ontology
-        self.settings = settings
+        self.ontology, self.settings = ontology, settings
         self.everyday = EverydayTalk(ontology)
+        self._known = {name: set(ontology.candidates(name)) for name in ontology.names}
         plain = (word for word in vocabulary if len(word) > 3 and word.isalpha() and word.isascii())
         self.words = sorted(
             w for w in plain if not (normalise("time", w) or normalise("number", w))
@@ -35,7 +35,7 @@ class Augmenter:
         for state in (state for example in examples for state in example.labels):
             for name, values in state.items():
                 labelled[name].update(dict.fromkeys(values))
-        self.ontology = self.known.with_values(labelled)
+        self.ontology = self.ontology.with_values(labelled)
         self.everyday = EverydayTalk(self.ontology)
         for example in examples:
             self.everyday.observe(example)
@@ -55,8 +55,8 @@ class Augmenter:
                 if not any(
                     spelling_key(other) == spelling_key(v) for v in _slots_by_value(example)
                 ):
-                    example = _swap(example, value, slot_type, other)
-            elif random.random() < settings.misspell and self._can_misspell(value, names[0]):
+                    example, value = _swap(example, value, slot_type, other), other
+            if random.random() < settings.misspell and self._can_misspell(value, names[0]):
                 example = _rewrite(example, value, None, lambda text: slips.misspelt(text, random))
         if respelling:
             for value, names in _slots_by_value(example).items():
@@ -87,7 +87,7 @@ class Augmenter:
     def _can_misspell(self, value: str, name: str) -> bool:
         """Only a known value, since no span would spell it any more."""
         typed = self.ontology.schema.slots[name].grammar
-        return not typed and len(value) > 3 and value in self.known.candidates(name)
+        return not typed and len(value) > 3 and value in self._known[name]
 
     def _another(self, name: str, value: str, random: Random) -> str:
         slot_type = self.ontology.schema.slots[name].grammar

@@ -1,7 +1,6 @@
 """One step of the incremental tracker, on either the torch network or its ONNX export."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +19,6 @@ from slotwise.architectures.incremental.proposals import (
 from slotwise.architectures.incremental.settings import (
     COPY,
     HEAD_WIDTH,
-    KEEP,
     KNOWN,
     POINTER_WIDTH,
     SPAN,
@@ -32,11 +30,11 @@ from slotwise.ontology import Ontology
 from slotwise.tokens import Tokenizer
 from slotwise.values.catalogue import Catalogue
 
-# The graph's inputs and outputs. Each layer's cached keys and values follow them.
+# The graph's inputs and outputs. Each turn layer's cached keys and values follow them.
 INPUTS = "ids segments opens closes distance earlier_keys reach".split()
 OUTPUTS = "gate known copy starts lengths keys".split()
 
-SURELY_KEPT = 0.95  # above this chance of keep, a slot costs no further work
+SURELY_KEPT = 3  # if keep's logit leads every other by this, a slot costs no further work
 WORTH_QUOTING = 0.2  # the least chance of a known value for which its words are looked for
 _NO_KEYS = np.zeros((0, POINTER_WIDTH), np.float32)
 
@@ -48,9 +46,8 @@ class Logits(NamedTuple):
     starts: Floats  # [J, tokens in sight]
 
 
-@dataclass(frozen=True)
-class Memory:
-    count: int
+class Memory(NamedTuple):
+    turns: int
     beliefs: tuple[Belief, ...]
     windows: tuple[ReadWindow, ...]
     pasts: tuple[Floats, ...]
@@ -77,49 +74,48 @@ class IncrementalEngine(Engine[Memory]):
     def start(self) -> Memory:
         slots, settings = len(self.ontology.names), self.settings
         empty = np.zeros((slots, 2 * settings.width // HEAD_WIDTH, 0, HEAD_WIDTH), np.float32)
-        return Memory(0, (UNSET,) * slots, (), (empty,) * settings.layers)
+        return Memory(0, (UNSET,) * slots, (), (empty,) * settings.turn_layers)
 
     def step(self, memory: Memory, exchange: Exchange, lists: Mapping[str, Catalogue]) -> Memory:
         windows = windows_of(exchange, self.tokenizer, self.row)
         for window in windows:
             logits, memory = self.read(memory, window)
             if window.sides[1].text or window is windows[-1]:  # not before the user has spoken
-                memory = replace(memory, beliefs=self._updated(memory, logits, lists))
-        return replace(memory, count=memory.count + 1)
+                memory = memory._replace(beliefs=self._updated(memory, logits, lists))
+        return memory._replace(turns=memory.turns + 1)
 
     def read(self, memory: Memory, window: Window) -> tuple[Logits, Memory]:
         """Run the network, and remember the window. The beliefs stay as they were."""
-        earlier = memory.windows[1 - self.settings.window :]
-        texts = [*(each.text for each in earlier), window]
-        distance = np.arange(len(earlier), -1, -1, dtype=np.int64)
-        can_start = np.concatenate([text.open_marks for text in texts])
-        reach = np.where(can_start, distance.repeat([len(text.ids) for text in texts]), -1)
+        in_sight = slice(1 - self.settings.window, None)
+        earlier = memory.windows[in_sight]
+        distance = range(len(earlier), -1, -1)
+        texts = zip([*(each.text for each in earlier), window], distance, strict=True)
+        reach = [back if opens else -1 for text, back in texts for opens in text.opens]
+        marks = np.array([window.ids, window.segments, window.opens, window.closes], np.int64)
         gate, known, copy, starts, lengths, keys, *seen = self.run(
             [
-                *(np.array([row], np.int64) for row in (window.ids, window.segments)),
-                window.open_marks,
-                np.array(window.closes, np.int64),
-                distance[None],
+                *(marks[:1], marks[1:2], marks[2], marks[3]),
+                np.array([distance], np.int64),
                 np.concatenate([_NO_KEYS, *(each.keys for each in earlier)]),
-                reach[None],
+                np.array([reach], np.int64),
                 *memory.pasts,
             ]
         )
-        pasts = tuple(np.ascontiguousarray(each[:, :, 1 - self.settings.window :]) for each in seen)
-        windows = (*earlier, ReadWindow(memory.count, window, keys, lengths))
-        return Logits(gate, known, copy, starts), replace(memory, windows=windows, pasts=pasts)
+        pasts = tuple(np.ascontiguousarray(each[:, :, in_sight]) for each in seen)
+        windows = (*earlier, ReadWindow(memory.turns, window, keys, lengths))
+        return Logits(gate, known, copy, starts), memory._replace(windows=windows, pasts=pasts)
 
     def _updated(
         self, memory: Memory, logits: Logits, lists: Mapping[str, Catalogue]
     ) -> tuple[Belief, ...]:
-        logits.gate[:, KEEP] += self.settings.keep_bias
-        gates = softmax(logits.gate)
-        proposer = Proposer(self.ontology, memory.windows)
+        proposer, bias = Proposer(self.ontology, memory.windows), self.settings.keep_bias
         beliefs = list(memory.beliefs)
-        for j in np.flatnonzero(gates[:, KEEP] < SURELY_KEPT).tolist():
-            listed = lists.get(self.ontology.names[j])
-            proposals = self._propose(j, gates[j].tolist(), logits, memory, proposer, listed)
-            beliefs[j] = updated(beliefs[j], proposals, memory.count)
+        for j, (keep, known, span, copy) in enumerate(logits.gate.tolist()):
+            if keep + bias - max(known, span, copy) < SURELY_KEPT:
+                gate = softmax([keep + bias, known, span, copy])
+                listed = lists.get(self.ontology.names[j])
+                proposals = self._propose(j, gate, logits, memory, proposer, listed)
+                beliefs[j] = updated(beliefs[j], proposals, memory.turns)
         return tuple(beliefs)
 
     def _propose(
@@ -133,14 +129,13 @@ class IncrementalEngine(Engine[Memory]):
     ) -> Iterator[Guess]:
         name, values = self.ontology.names[j], self.known.by_slot[j]
         stake = max(gate[SPAN], gate[KNOWN] if gate[KNOWN] >= WORTH_QUOTING else 0.0)
-        spans = proposer.spans(name, logits.starts[j], stake, listed)
+        spans = proposer.spans(name, memory.beliefs[j][0].value, logits.starts[j], stake, listed)
         if not listed and name in self.spellings:  # a slip in a value that training saw
             match = self.spellings[name].match
             spans = [span._replace(value=match(span.value) or span.value) for span in spans]
         yield from proposer.taken(name, spans, gate[SPAN], listed)
-        for at, chance in likeliest(
-            logits.known[j, self.known.index[j, : len(values)]], gate[KNOWN]
-        ):
+        known = logits.known[j].take(self.known.index[j, : len(values)])
+        for at, chance in likeliest(known, gate[KNOWN]):
             yield proposer.known(name, values[at], chance, spans, listed)
         for k, chance in likeliest(logits.copy[j], gate[COPY]):
             yield from proposer.copies(name, memory.beliefs[k], chance, listed)
@@ -155,9 +150,9 @@ class IncrementalEngine(Engine[Memory]):
         return sum(past.nbytes for past in memory.pasts) + 1024 * tokens + 64 * texts
 
     def assume(self, memory: Memory, state: Mapping[str, str]) -> Memory:
-        evidence = Evidence(memory.count - 1)
+        evidence = Evidence(memory.turns - 1)
         beliefs = tuple(
             (Guess(state[name], 1.0, evidence),) if name in state else UNSET
             for name in self.ontology.names
         )
-        return replace(memory, beliefs=beliefs)
+        return memory._replace(beliefs=beliefs)

@@ -53,9 +53,11 @@ class Step(nn.Module):
         network = self.network
         tokens = network.read(ids, segments)
         moves, seen = network.decode(tokens, None, self.queries, self.values, pasts, distance)
-        keys, lengths = network.span_features(tokens[0], opens, closes)
+        spans = network.span_features(tokens, opens[None], closes[None])
+        keys, lengths = (each.squeeze(0) for each in spans)
         starts = start_logits(moves.pointer, moves.recency, torch.cat([earlier_keys, keys]), reach)
-        return moves.gate[0], moves.known[0], moves.copy[0], starts[0], lengths, keys, *seen
+        logits = (each.squeeze(0) for each in (moves.gate, moves.known, moves.copy, starts))
+        return *logits, lengths, keys, *seen
 
     @torch.no_grad()
     def run(self, inputs: list[Any]) -> list[Any]:
@@ -73,14 +75,14 @@ def _trace(step: Step, settings: IncrementalSettings) -> onnx.ModelProto:
     example = (
         *(whole(1, tokens), whole(1, tokens), whole(tokens), whole(tokens), whole(1, turns + 1)),
         *(torch.zeros(keys, POINTER_WIDTH), whole(1, keys + tokens)),
-        [torch.zeros(past) for _ in range(settings.layers)],
+        [torch.zeros(past) for _ in range(settings.turn_layers)],
     )
     free = torch.export.Dim.DYNAMIC
     shapes = (
         *({1: free}, {1: free}, {0: free}, {0: free}, {1: free}, {0: free}, {1: free}),
-        [{2: free}] * settings.layers,
+        [{2: free}] * settings.turn_layers,
     )
-    layers = range(settings.layers)
+    layers = range(settings.turn_layers)
     for chatty in ("torch.onnx", "onnxscript", "onnx_ir"):
         logging.getLogger(chatty).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):

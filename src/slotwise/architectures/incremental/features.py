@@ -45,7 +45,6 @@ class Window:
             opens, closes = word_edges(text, offsets, number)
             self.opens += [*opens, 0]
             self.closes += [*closes, 0]
-        self.open_marks = np.array(self.opens, np.int64)
 
     @cached_property
     def mentions(self) -> list[Mentions]:
@@ -68,12 +67,12 @@ class Window:
         offsets = self.sides[side].tokens.offsets
         return side, offsets[first - shift][0], offsets[last - shift][1]
 
-    def expression(self, token: int, slot_type: SlotType) -> Quote | None:
-        """The whole time, number or date that a token is part of."""
+    def expression(self, token: int, slot_type: SlotType) -> tuple[str, Quote] | None:
+        """The value and the words of the whole time, number or date that a token is part of."""
         side, at, _ = self.characters(token, token)
-        for start, end, _ in self.mentions[side].expressions(slot_type):
+        for start, end, value in self.mentions[side].expressions(slot_type):
             if start <= at < end:
-                return self.quote(side, start, end)
+                return value, self.quote(side, start, end)
         return None
 
     def quote(self, side: int, start: int, end: int) -> Quote:

@@ -6,7 +6,8 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-from slotwise.architectures.encoder import Encoder
+from slotwise.architectures.attention import attend
+from slotwise.architectures.encoder import MASKED, Encoder
 from slotwise.architectures.incremental.network import DecoderLayer
 
 SMALLEST_QUANTISED = 16_384  # weights; smaller matrices, such as the gate's, stay in float32
@@ -72,6 +73,20 @@ def fused_attention(
     )
 
 
+def heads_together(
+    queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None = None
+) -> Tensor:
+    """`attend` for a single query, as one product for all heads and not a tiny one for each.
+
+    Every head meets every head's keys, and all but its own are masked.
+    """
+    assert bias is not None
+    own = torch.eye(queries.shape[1], dtype=torch.bool)[..., None]
+    keys, values = (x.flatten(1, 2)[:, None] for x in (keys, values))
+    bias = torch.where(own, bias, MASKED).flatten(1)
+    return attend(queries.transpose(1, 2), keys, values, bias).flatten(1)[:, None]
+
+
 def _fused_in_encoder(_: nn.Module, *heads_and_mask: Tensor, **options: Any) -> tuple[Tensor, None]:
     """The same for transformers. A single turn has no padding, and so needs no mask."""
     return fused_attention(*heads_and_mask[:3]), None
@@ -85,10 +100,12 @@ def use_kernels(model: nn.Module, encoder: Encoder) -> None:
     for name, module in list(model.named_modules()):
         if module is words:
             model.set_submodule(name, Int8Embedding(words))
+        elif name.endswith(".layers.0.token_query"):
+            continue  # its input is constant: in float32, onnxruntime works it out once
         elif isinstance(module, nn.Linear) and module.weight.numel() >= SMALLEST_QUANTISED:
             model.set_submodule(name, Int8Linear(module))
         elif isinstance(module, DecoderLayer):
-            module.attend = fused_attention
+            module.attend, module.attend_turns = fused_attention, heads_together
 
 
 def dequantised(saved: dict[str, Tensor]) -> dict[str, Tensor]:

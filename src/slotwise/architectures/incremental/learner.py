@@ -106,20 +106,16 @@ class IncrementalLearner(Learner[IncrementalSettings, Example]):
         distance = torch.where(in_sight, distance, -1)
         empty = queries.new_zeros(len(queries), 2 * settings.width // HEAD_WIDTH, 0, HEAD_WIDTH)
         moves, _ = network.decode(
-            tokens, real, queries, values, [empty] * settings.layers, distance
+            tokens, real, queries, values, [empty] * settings.turn_layers, distance
         )
         index = torch.from_numpy(self.known.index).to(device)
         known = moves.known.gather(2, index.clamp(min=0).expand(len(turns), -1, -1))
         moves = moves._replace(known=torch.where(index < 0, MASKED, known))
 
-        opens = torch.tensor([side for turn in turns for side in turn.opens], device=device)
-        closes = torch.tensor([side for turn in turns for side in turn.closes], device=device)
-        # Numbering the messages apart keeps a span from running on into the next turn.
-        turn_of = real.nonzero()[:, 0]
-        keys, lengths = network.span_features(
-            tokens[real], opens + 3 * turn_of, closes + 3 * turn_of
-        )
-        reach = torch.where(opens > 0, distance[:, turn_of], -1)  # [N, M]
+        opens = padded([turn.opens for turn in turns], device)
+        closes = padded([turn.closes for turn in turns], device)
+        keys, lengths = (each[real] for each in network.span_features(tokens, opens, closes))
+        reach = torch.where(opens[real] > 0, distance[:, real.nonzero()[:, 0]], -1)  # [N, M]
 
         outputs = []
         counts = [sum(len(turn.ids) for turn in dialogue) for dialogue in dialogues]

@@ -4,6 +4,7 @@ Shapes: N turns (or windows of a long turn),
 P earlier turns held in memory, L tokens, J slots, V known values, d width.
 """
 
+from itertools import zip_longest
 from typing import NamedTuple
 
 import torch
@@ -24,20 +25,26 @@ SCALE = POINTER_WIDTH**-0.5
 
 
 class DecoderLayer(nn.Module):
-    """Each slot attends to its turn's tokens, to the other slots, and to its own past."""
+    """Each slot attends to its turn's tokens, and in some layers to other slots and its past."""
 
-    def __init__(self, width: int, window: int) -> None:
+    def __init__(self, settings: IncrementalSettings, number: int) -> None:
         super().__init__()
+        width = settings.width
         self.heads = width // HEAD_WIDTH
-        self.attend = attend  # the export fuses it, but not across turns, where that is slower
-        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(4))
+        self.attend = self.attend_turns = attend  # the export has faster forms for one turn
+        self.sees_slots = number < settings.slot_layers
+        sees_turns = number < settings.turn_layers
+        used = (True, self.sees_slots, sees_turns)
+        self.norms = nn.ModuleList(nn.LayerNorm(width) if u else nn.Identity() for u in (*used, 1))
+        self.outputs = nn.ModuleList(nn.Linear(width, width) if u else nn.Identity() for u in used)
         self.token_query = nn.Linear(width, width)
         self.token_keys = nn.Linear(width, 2 * width)
-        self.slot_keys = nn.Linear(width, 3 * width)
-        self.turn_keys = nn.Linear(width, 3 * width)
-        self.outputs = nn.ModuleList(nn.Linear(width, width) for _ in range(3))
-        slopes = torch.linspace(0, 1, self.heads)
-        self.distance_bias = nn.Parameter(-torch.arange(window)[:, None] * slopes)
+        if self.sees_slots:
+            self.slot_keys = nn.Linear(width, 3 * width)
+        if sees_turns:
+            self.turn_keys = nn.Linear(width, 3 * width)
+            slopes = torch.linspace(0, 1, self.heads)
+            self.distance_bias = nn.Parameter(-torch.arange(settings.window)[:, None] * slopes)
         self.feed_forward = nn.Sequential(
             nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
         )
@@ -47,26 +54,29 @@ class DecoderLayer(nn.Module):
         slots: Tensor,  # [N or 1, J, d]
         tokens: Tensor,  # [N, L, d]
         token_bias: Tensor | None,  # [N, 1, 1, L]
-        past: Tensor,  # [J, 2 * heads, P, HEAD_WIDTH]: keys, then values
+        past: Tensor | None,  # [J, 2 * heads, P, HEAD_WIDTH]: keys, then values
         distance: Tensor,  # [N, P + N]: how many turns back, or -1 if out of sight
-    ) -> tuple[Tensor, Tensor]:
+    ) -> tuple[Tensor, Tensor | None]:
         heads = self.heads
         query = split_heads(self.token_query(self.norms[0](slots)), heads)
         key, value = split_heads(self.token_keys(tokens), 2 * heads).split(heads, 1)
         slots = slots + self.outputs[0](self.attend(query, key, value, token_bias))
 
-        across = split_heads(self.slot_keys(self.norms[1](slots)), 3 * heads).split(heads, 1)
-        slots = slots + self.outputs[1](self.attend(*across))
+        if self.sees_slots:
+            across = split_heads(self.slot_keys(self.norms[1](slots)), 3 * heads).split(heads, 1)
+            slots = slots + self.outputs[1](self.attend(*across))
 
-        by_slot = self.turn_keys(self.norms[2](slots)).transpose(0, 1)
-        query, present = split_heads(by_slot, 3 * heads).split([heads, 2 * heads], 1)
-        seen = torch.cat([past.to(present.dtype), present], 2)
-        bias = self.distance_bias[distance.clamp(min=0)].permute(2, 0, 1)
-        bias = torch.where(distance < 0, MASKED, bias)
-        key, value = seen.split(heads, 1)
-        slots = slots + self.outputs[2](attend(query, key, value, bias).transpose(0, 1))
+        if past is not None:
+            by_slot = self.turn_keys(self.norms[2](slots)).transpose(0, 1)
+            query, present = split_heads(by_slot, 3 * heads).split([heads, 2 * heads], 1)
+            past = torch.cat([past.to(present.dtype), present], 2)
+            bias = self.distance_bias[distance.clamp(min=0)].permute(2, 0, 1)
+            bias = torch.where(distance < 0, MASKED, bias)
+            key, value = past.split(heads, 1)
+            recalled = self.attend_turns(query, key, value, bias)
+            slots = slots + self.outputs[2](recalled.transpose(0, 1))
 
-        return slots + self.feed_forward(self.norms[3](slots)), seen
+        return slots + self.feed_forward(self.norms[3](slots)), past
 
 
 class Moves(NamedTuple):
@@ -94,9 +104,7 @@ class Network(nn.Module):
             nn.Linear(width, POINTER_WIDTH),
             nn.LayerNorm(POINTER_WIDTH),
         )
-        self.layers = nn.ModuleList(
-            DecoderLayer(width, settings.window) for _ in range(settings.layers)
-        )
+        self.layers = nn.ModuleList(DecoderLayer(settings, n) for n in range(settings.layers))
         self.norm = nn.LayerNorm(width)
         self.gate = nn.Linear(width, 4)
         self.recency = nn.Linear(width, settings.window)
@@ -137,12 +145,13 @@ class Network(nn.Module):
         pasts: list[Tensor],
         distance: Tensor,
     ) -> tuple[Moves, list[Tensor]]:
-        """The moves of every slot, and each layer's keys and values with these turns added."""
+        """The moves of every slot, and the `pasts` with these turns added."""
         token_bias = None if real is None else torch.where(real, 0.0, MASKED)[:, None, None]
         slots, seen = queries[None], []
-        for layer, past in zip(self.layers, pasts, strict=True):
+        for layer, past in zip_longest(self.layers, pasts):
             slots, cache = layer(slots, tokens, token_bias, past, distance)
-            seen.append(cache)
+            if cache is not None:
+                seen.append(cache)
         slots = self.norm(slots)
         known, pointer, wanted, offered = self.slot_pointers(slots).split(POINTER_WIDTH, -1)
         itself = MASKED * torch.eye(queries.shape[0], device=slots.device)
@@ -153,14 +162,15 @@ class Network(nn.Module):
         return moves, seen
 
     def span_features(self, tokens: Tensor, opens: Tensor, closes: Tensor) -> tuple[Tensor, Tensor]:
-        """For [M, d] tokens: their keys as a span's start, and the logits of that span's length."""
+        """Each token's key as a span's start, and the logits of that span's length."""
         keys, opening, closing = self.token_pointers(tokens).split(POINTER_WIDTH, -1)
+        pairs = opening @ closing.transpose(1, 2) * SCALE  # [N, L, L]: first and last token
+        pairs = torch.where(opens[:, :, None] == closes[:, None], pairs, MASKED)
         steps = torch.arange(MAX_SPAN, device=tokens.device)
-        last = torch.arange(tokens.shape[0], device=tokens.device)[:, None] + steps  # [M, MAX_SPAN]
-        closing = F.embedding(last, F.pad(closing, (0, 0, 0, MAX_SPAN)))
-        lengths = (closing * opening[:, None]).sum(-1) * SCALE + self.length_bias(tokens)
-        allowed = F.pad(closes, (0, MAX_SPAN), value=-1)[last] == opens[:, None]
-        return keys, torch.where(allowed, lengths, MASKED)
+        last = torch.arange(tokens.shape[1], device=tokens.device)[:, None] + steps
+        last = last.expand(tokens.shape[0], -1, -1)
+        lengths = F.pad(pairs, (0, MAX_SPAN), value=MASKED).gather(2, last)
+        return keys, lengths + self.length_bias(tokens)
 
 
 def start_logits(pointer: Tensor, recency: Tensor, keys: Tensor, distance: Tensor) -> Tensor:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
+from math import exp
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +16,14 @@ from slotwise.architectures.incremental.features import Quote, Window
 from slotwise.architectures.known import KnownValues
 from slotwise.beliefs import Evidence
 from slotwise.ontology import Ontology
+from slotwise.values import times
 from slotwise.values.catalogue import Catalogue
 from slotwise.values.text import DONTCARE, NONE, spelling_key
 
 Floats = NDArray[np.float32]
 
 CONSIDERED = 5  # choices of each head
+OUT_OF_REACH = 10  # a logit this far below the best adds nothing to the total
 SEARCHED = 0.05  # the least chance for which a span is looked up in a live list
 
 
@@ -45,20 +48,25 @@ def known_values(ontology: Ontology) -> KnownValues:
     )
 
 
-def softmax(logits: Floats) -> Floats:
-    raised = np.exp(logits - logits.max(-1, keepdims=True))
-    return raised / raised.sum(-1, keepdims=True)
+def softmax(logits: list[float]) -> list[float]:
+    """In plain Python: once the network has emptied the caches, numpy's first calls cost more."""
+    top = max(logits)
+    raised = [exp(logit - top) for logit in logits]
+    total = sum(raised)
+    return [each / total for each in raised]
 
 
 def likeliest(logits: Floats, share: float) -> list[tuple[int, float]]:
     """The best few choices, with their chances times `share`."""
     if share < NEGLIGIBLE:
         return []
-    raised = np.exp(logits - logits[logits.argmax()])
-    scale = share / float(raised.sum())
-    (likely,) = (raised >= NEGLIGIBLE / scale).nonzero()
-    ranked = [(at, raised.item(at) * scale) for at in likely.tolist()]
-    return sorted(ranked, key=lambda choice: -choice[1])[:CONSIDERED]
+    row = logits.tolist()
+    least = max(row) - OUT_OF_REACH
+    places = sorted(
+        [at for at, logit in enumerate(row) if logit > least], key=row.__getitem__, reverse=True
+    )
+    best = zip(places[:CONSIDERED], softmax([row[at] for at in places]), strict=False)
+    return [(at, chance * share) for at, chance in best if chance * share >= NEGLIGIBLE]
 
 
 class Proposer:
@@ -69,11 +77,12 @@ class Proposer:
         self._offsets = [0, *accumulate(len(window.keys) for window in windows)]
 
     def spans(
-        self, name: str, starts: Floats, stake: float, listed: Catalogue | None
+        self, name: str, held: str, starts: Floats, stake: float, listed: Catalogue | None
     ) -> list[Guess]:
         """The likeliest spans as they are written, whether or not the slot can take them.
 
-        `stake` is how much of the belief depends on them. The less, the fewer are worth finding.
+        `held` is the slot's value so far. `stake` is how much of the belief depends on them: the
+        less, the fewer are worth finding.
         """
         slot_type, found = self.ontology.schema.slots[name].grammar, []
         for place, start_chance in likeliest(starts, stake):
@@ -83,10 +92,14 @@ class Proposer:
             if not text.opens[first]:  # there is no text at all
                 continue
             if slot_type:
-                if quote := text.expression(first, slot_type):
-                    found.append(
-                        Guess(quote.text, start_chance / stake, self._evidence(turn, quote))
+                if expression := text.expression(first, slot_type):
+                    value, quote = expression
+                    value = (
+                        times.replacing(held, quote.text, value)
+                        if slot_type == "time"
+                        else quote.text
                     )
+                    found.append(Guess(value, start_chance / stake, self._evidence(turn, quote)))
                 continue
             for length, chance in likeliest(lengths[first], start_chance):
                 if text.closes[first + length : first + length + 1] == [text.opens[first]]:

@@ -1,8 +1,8 @@
 """Settings of the incremental tracker."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from slotwise.architectures.settings import Settings, Situation
 
@@ -16,10 +16,12 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class IncrementalSettings(Settings):
-    SHAPE = ("encoder", "width", "layers", "window")
+    SHAPE = ("encoder", "width", "layers", "turn_layers", "slot_layers", "window")
 
     width: int = Field(256, ge=HEAD_WIDTH, multiple_of=HEAD_WIDTH)
     layers: int = Field(2, ge=1)
+    turn_layers: int = Field(1, ge=1)  # the first so many layers attend across turns
+    slot_layers: int = Field(0, ge=0)  # and across slots
     window: int = Field(12, ge=2)
     keep_bias: float = 0.0
 
@@ -33,6 +35,12 @@ class IncrementalSettings(Settings):
     respell_typed: Share = 0.2
     misspell: Share = 0.03
     transcribe: Share = 0.08
+
+    @model_validator(mode="after")
+    def _within_layers(self) -> Self:
+        if max(self.turn_layers, self.slot_layers) > self.layers:
+            raise ValueError(f"turn_layers and slot_layers can be at most layers, {self.layers}")
+        return self
 
     @classmethod
     def suited_to(cls, situation: Situation) -> dict[str, Any]:
