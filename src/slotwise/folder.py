@@ -99,10 +99,10 @@ def locate(model: str | Path | None) -> Path:
 
 
 def _migrated(config: Config) -> Config:
-    """In format 1, every decoder layer of `incremental` attends across turns and across slots."""
+    """Format 1 has no settings for the parts of `incremental` that it always had in full."""
     if config.format_version == 1 and config.architecture == "incremental":
         layers = config.settings.get("layers")
-        config.settings |= {"turn_layers": layers, "slot_layers": layers}
+        config.settings |= {"turn_layers": layers, "slot_layers": layers, "expansion": 2}
     config.format_version = FORMAT_VERSION
     return config
 

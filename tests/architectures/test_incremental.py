@@ -11,9 +11,11 @@ from toy import dialogue, toy_dialogues
 from slotwise import Evidence
 from slotwise.architectures.incremental import loss, runtime, slips
 from slotwise.architectures.incremental.belief import UNSET, Guess, updated
-from slotwise.architectures.incremental.features import windows_of
+from slotwise.architectures.incremental.features import Side, windows_of
+from slotwise.architectures.incremental.speller import Speller
 from slotwise.dialogue import Exchange
 from slotwise.folder import Config, ModelFolder
+from slotwise.values.catalogue import Catalogue
 from slotwise.values.mentions import Mentions
 
 SMALL = {"width": 32, "layers": 2, "window": 3}
@@ -64,13 +66,24 @@ def test_int8_onnx_agrees_with_torch(untrained, tmp_path, family, slot_layers):
 @given(st.lists(st.text("ab .?\n予", max_size=300), min_size=2, max_size=2))
 def test_windows_hold_every_token_and_character(bundled, texts):
     tokenizer = bundled.folder.tokenizer
-    windows = windows_of(Exchange(*texts), tokenizer, 32)
+    windows = windows_of(*(Side(text, tokenizer(text)) for text in texts), tokenizer.special, 32)
     assert all(len(window.ids) <= 32 for window in windows)
     for at, text in enumerate(texts):
         sides = [window.sides[at] for window in windows]
         assert [token for side in sides for token in side.tokens.ids] == tokenizer(text).ids
         assert "".join(side.text for side in sides) == text
         assert all(text.startswith(side.text, side.shift) for side in sides)
+
+
+def test_a_misspelt_value_is_read_as_its_token_and_quoted_as_typed(bundled):
+    tokenizer = bundled.folder.tokenizer
+    speller, text = Speller(bundled.folder.ontology, tokenizer), "Japanease, on Thrusday in Norwick"
+    ids, offsets = speller.tokens(text, tokenizer(text), [])
+    assert ids == tokenizer("Japanese, on Thursday in Norwick").ids
+    assert [text[a:b] for a, b in offsets[:4]] == ["Japanease", ",", "on", "Thrusday"]
+    listed = Catalogue([("Japanease", "Japanease")], tokenizer.is_word)
+    ids, _ = speller.tokens(text, tokenizer(text), [listed])
+    assert ids == tokenizer("Japanease, on Thursday in Norwick").ids
 
 
 def test_a_long_turn_is_labelled_where_the_value_is_said(untrained):

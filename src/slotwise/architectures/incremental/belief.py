@@ -53,9 +53,9 @@ def _pooled(guesses: list[Guess]) -> Guess:
 
 
 def answer(belief: Belief) -> SlotBelief | None:
-    best, *others = belief
-    if best.value == NONE:
+    if belief[0].value == NONE:
         return None
+    best, *others = belief
     alternatives = tuple(
         Alternative(None if guess.value == NONE else guess.value, guess.chance) for guess in others
     )

@@ -6,8 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slotwise.architectures.engine import Engine
-from slotwise.architectures.incremental.belief import UNSET, Belief, Guess, answer, updated
-from slotwise.architectures.incremental.features import Window, windows_of
+from slotwise.architectures.incremental.belief import (
+    NEGLIGIBLE,
+    UNSET,
+    Belief,
+    Guess,
+    answer,
+    updated,
+)
+from slotwise.architectures.incremental.features import Side, Window, windows_of
 from slotwise.architectures.incremental.proposals import (
     Floats,
     Proposer,
@@ -24,6 +31,7 @@ from slotwise.architectures.incremental.settings import (
     SPAN,
     IncrementalSettings,
 )
+from slotwise.architectures.incremental.speller import Speller
 from slotwise.beliefs import Evidence, SlotBelief
 from slotwise.dialogue import Exchange
 from slotwise.ontology import Ontology
@@ -65,11 +73,7 @@ class IncrementalEngine(Engine[Memory]):
         self.run, self.settings, self.ontology = run, settings, ontology
         self.tokenizer, self.row = tokenizer, row
         self.known = known_values(ontology)
-        self.spellings = {
-            name: Catalogue(((value, value) for value in ontology.seen[name]), tokenizer.is_word)
-            for name, slot in ontology.schema.slots.items()
-            if not slot.grammar
-        }
+        self.speller = Speller(ontology, tokenizer)
 
     def start(self) -> Memory:
         slots, settings = len(self.ontology.names), self.settings
@@ -77,7 +81,10 @@ class IncrementalEngine(Engine[Memory]):
         return Memory(0, (UNSET,) * slots, (), (empty,) * settings.turn_layers)
 
     def step(self, memory: Memory, exchange: Exchange, lists: Mapping[str, Catalogue]) -> Memory:
-        windows = windows_of(exchange, self.tokenizer, self.row)
+        system, user = exchange
+        mended = self.speller.tokens(user, self.tokenizer(user), lists.values())
+        sides = Side(system, self.tokenizer(system)), Side(user, mended)
+        windows = windows_of(*sides, self.tokenizer.special, self.row)
         for window in windows:
             logits, memory = self.read(memory, window)
             if window.sides[1].text or window is windows[-1]:  # not before the user has spoken
@@ -101,7 +108,7 @@ class IncrementalEngine(Engine[Memory]):
                 *memory.pasts,
             ]
         )
-        pasts = tuple(np.ascontiguousarray(each[:, :, in_sight]) for each in seen)
+        pasts = tuple(each[:, :, in_sight] for each in seen)
         windows = (*earlier, ReadWindow(memory.turns, window, keys, lengths))
         return Logits(gate, known, copy, starts), memory._replace(windows=windows, pasts=pasts)
 
@@ -130,13 +137,14 @@ class IncrementalEngine(Engine[Memory]):
         name, values = self.ontology.names[j], self.known.by_slot[j]
         stake = max(gate[SPAN], gate[KNOWN] if gate[KNOWN] >= WORTH_QUOTING else 0.0)
         spans = proposer.spans(name, memory.beliefs[j][0].value, logits.starts[j], stake, listed)
-        if not listed and name in self.spellings:  # a slip in a value that training saw
-            match = self.spellings[name].match
-            spans = [span._replace(value=match(span.value) or span.value) for span in spans]
-        yield from proposer.taken(name, spans, gate[SPAN], listed)
-        known = logits.known[j].take(self.known.index[j, : len(values)])
-        for at, chance in likeliest(known, gate[KNOWN]):
-            yield proposer.known(name, values[at], chance, spans, listed)
+        taken = [span for span in spans if span.chance * gate[SPAN] >= NEGLIGIBLE]
+        if not listed:
+            taken = [span._replace(value=self.speller.value(name, span.value)) for span in taken]
+        yield from proposer.taken(name, taken, gate[SPAN], listed)
+        if gate[KNOWN] >= NEGLIGIBLE:
+            known = logits.known[j][self.known.index[j, : len(values)]]
+            for at, chance in likeliest(known, gate[KNOWN]):
+                yield proposer.known(name, values[at], chance, spans, listed)
         for k, chance in likeliest(logits.copy[j], gate[COPY]):
             yield from proposer.copies(name, memory.beliefs[k], chance, listed)
 

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slotwise.beliefs import Speaker
-from slotwise.dialogue import Exchange
-from slotwise.tokens import SpecialTokens, Tokenizer, Tokens, tokens_within, word_edges
+from slotwise.tokens import SpecialTokens, Tokens, tokens_within, word_edges
 from slotwise.values.mentions import Mentions, SlotType
 
 Ints = NDArray[np.int64]
@@ -80,20 +79,19 @@ class Window:
         return Quote("user" if side else "assistant", shift + start, shift + end, text[start:end])
 
 
-def windows_of(exchange: Exchange, tokenizer: Tokenizer, row: int) -> list[Window]:
+def windows_of(system: Side, user: Side, special: SpecialTokens, row: int) -> list[Window]:
     """A turn as one window, or as several if it is longer than `row` tokens.
 
     The network reads those one after another, as it does turns: a few words that matter would
     be lost among hundreds read at once. The end of the system's text stays with the start of
     the user's, which may answer it.
     """
-    system, user = (Side(text, tokenizer(text)) for text in exchange)
     if len(system.tokens.ids) + len(user.tokens.ids) + 3 <= row:
-        return [Window(system, user, tokenizer.special)]
+        return [Window(system, user, special)]
     (*said, asked), (answer, *more) = (list(_pieces(s, (row - 3) // 2)) for s in (system, user))
     silence = Side("", Tokens([], []))
     pairs = [*((s, silence) for s in said), (asked, answer), *((silence, u) for u in more)]
-    return [Window(*pair, tokenizer.special) for pair in pairs]
+    return [Window(*pair, special) for pair in pairs]
 
 
 def _pieces(side: Side, size: int) -> Iterator[Side]:

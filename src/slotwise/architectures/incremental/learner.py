@@ -14,7 +14,7 @@ from slotwise.architectures.incremental import loss
 from slotwise.architectures.incremental.augment import Augmenter
 from slotwise.architectures.incremental.engine import IncrementalEngine
 from slotwise.architectures.incremental.export import Step, save_int8
-from slotwise.architectures.incremental.features import Window, pack, windows_of
+from slotwise.architectures.incremental.features import Side, Window, pack, windows_of
 from slotwise.architectures.incremental.kernels import dequantised
 from slotwise.architectures.incremental.network import Moves, Network, start_logits
 from slotwise.architectures.incremental.proposals import known_values
@@ -140,7 +140,8 @@ class IncrementalLearner(Learner[IncrementalSettings, Example]):
         return queries, self.network.value_vectors(self._value_ids.to(self.device))
 
     def windows(self, exchange: Exchange) -> list[Window]:
-        return windows_of(exchange, self.tokenizer, self.row)
+        system, user = (Side(text, self.tokenizer(text)) for text in exchange)
+        return windows_of(system, user, self.tokenizer.special, self.row)
 
     def _read(self, windows: list[Window], word_dropout: float = 0.0) -> tuple[Tensor, Tensor]:
         """Each window's encoded tokens, [N, L, d], and which of them are real."""

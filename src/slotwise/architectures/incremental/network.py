@@ -45,8 +45,9 @@ class DecoderLayer(nn.Module):
             self.turn_keys = nn.Linear(width, 3 * width)
             slopes = torch.linspace(0, 1, self.heads)
             self.distance_bias = nn.Parameter(-torch.arange(settings.window)[:, None] * slopes)
+        inner = settings.expansion * width
         self.feed_forward = nn.Sequential(
-            nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
+            nn.Linear(width, inner), nn.ReLU(), nn.Linear(inner, width)
         )
 
     def forward(

@@ -23,7 +23,7 @@ from slotwise.values.text import DONTCARE, NONE, spelling_key
 Floats = NDArray[np.float32]
 
 CONSIDERED = 5  # choices of each head
-OUT_OF_REACH = 10  # a logit this far below the best adds nothing to the total
+OUT_OF_REACH = 8  # a logit this far below the best adds nothing to the total
 SEARCHED = 0.05  # the least chance for which a span is looked up in a live list
 
 
@@ -94,11 +94,10 @@ class Proposer:
             if slot_type:
                 if expression := text.expression(first, slot_type):
                     value, quote = expression
-                    value = (
-                        times.replacing(held, quote.text, value)
-                        if slot_type == "time"
-                        else quote.text
-                    )
+                    if slot_type == "time" and not (listed and listed.exact(quote.text)):
+                        value = times.replacing(held, quote.text, value)
+                    else:
+                        value = quote.text
                     found.append(Guess(value, start_chance / stake, self._evidence(turn, quote)))
                 continue
             for length, chance in likeliest(lengths[first], start_chance):

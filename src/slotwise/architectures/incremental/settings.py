@@ -16,9 +16,10 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class IncrementalSettings(Settings):
-    SHAPE = ("encoder", "width", "layers", "turn_layers", "slot_layers", "window")
+    SHAPE = ("encoder", "width", "expansion", "layers", "turn_layers", "slot_layers", "window")
 
     width: int = Field(256, ge=HEAD_WIDTH, multiple_of=HEAD_WIDTH)
+    expansion: int = Field(1, ge=1)  # the feed-forward step's width, as a multiple of that
     layers: int = Field(2, ge=1)
     turn_layers: int = Field(1, ge=1)  # the first so many layers attend across turns
     slot_layers: int = Field(0, ge=0)  # and across slots
