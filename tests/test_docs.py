@@ -66,5 +66,10 @@ def test_the_booking_assistant(bundled, root):
 def test_links_between_pages_hold(root):
     for page in [*root.glob("*.md"), *root.glob("docs/*.md")]:
         prose = "".join(page.read_text().split("```")[::2])
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+            linked = page.parent / (target or page.name)
+            assert linked.exists(), f"{page.name}: {target}"
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", linked.read_text().lower())
+                anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+                assert anchor in anchors, f"{page.name}: {target}#{anchor}"

@@ -14,7 +14,7 @@ from slotwise.values.mentions import SlotType
 
 
 class Slot(BaseModel):
-    """A slot with `values` is closed. Any other can take a value never seen in training."""
+    """A boolean slot, or one with `values`, is closed. Others take values never seen before."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 

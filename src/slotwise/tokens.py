@@ -11,7 +11,6 @@ from slotwise.values.text import words
 class SpecialTokens(BaseModel):
     cls: int
     sep: int
-    pad: int
     unk: int
 
 

@@ -77,13 +77,16 @@ def test_windows_hold_every_token_and_character(bundled, texts):
 
 def test_a_misspelt_value_is_read_as_its_token_and_quoted_as_typed(bundled):
     tokenizer = bundled.folder.tokenizer
-    speller, text = Speller(bundled.folder.ontology, tokenizer), "Japanease, on Thrusday in Norwick"
+    speller, text = (
+        Speller(bundled.folder.ontology, tokenizer),
+        "Japanease, on Thrusday at Italiano in Norwick",
+    )
     ids, offsets = speller.tokens(text, tokenizer(text), [])
-    assert ids == tokenizer("Japanese, on Thursday in Norwick").ids
+    assert ids == tokenizer("Japanese, on Thursday at Italiano in Norwick").ids
     assert [text[a:b] for a, b in offsets[:4]] == ["Japanease", ",", "on", "Thrusday"]
     listed = Catalogue([("Japanease", "Japanease")], tokenizer.is_word)
     ids, _ = speller.tokens(text, tokenizer(text), [listed])
-    assert ids == tokenizer("Japanease, on Thursday in Norwick").ids
+    assert ids == tokenizer("Japanease, on Thursday at Italiano in Norwick").ids
 
 
 def test_a_long_turn_is_labelled_where_the_value_is_said(untrained):
@@ -179,5 +182,5 @@ def test_a_token_with_a_space_and_a_stop_spells_only_its_word():
 
     backend = Backend(models.WordLevel({"?": 0}, "?"))
     backend.pre_tokenizer = pre_tokenizers.Metaspace()
-    tokenizer = Tokenizer(backend, SpecialTokens(cls=0, sep=0, pad=0, unk=0))
+    tokenizer = Tokenizer(backend, SpecialTokens(cls=0, sep=0, unk=0))
     assert tokenizer("sind 4. !").offsets == [(0, 4), (5, 6), (8, 9)]

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slotwise.architectures.incremental.augment import _spoken_time
-from slotwise.values import dates, times
+from slotwise.values import dates
+from slotwise.values.half_day import in_context
 from slotwise.values.mentions import SCANNERS, Mentions, normalise
 from slotwise.values.numbers import in_words
 
@@ -41,15 +42,8 @@ TIMES = {
     "from twenty-five past seven": "07:25",
     "twenty-one thirty": "21:30",
     "half six that evening": "18:30",
-    "dinner at the Wild Hare, 8:30": "20:30",
-    "lunch at a quarter to one": "12:45",
-    "the six o'clock train this evening": "18:00",
-    "by 11:30 for lunch": "11:30",
-    "at 08:30 before dinner": "08:30",
     "Good evening, at 7 please": "07:00",
-    "dinner, then a train at 9:15": "09:15",
-    "not tonight. 7:15": "07:15",
-    "not dinner, breakfast at 8": "08:00",
+    "sounds good tonight at 7": "19:00",
     "from 5 to 7 pm": None,
     "25:99": None,
     "soon": None,
@@ -151,17 +145,28 @@ def test_mentions_are_whole_words_and_whole_expressions():
 
 
 @pytest.mark.parametrize(
-    ("held", "said", "expected"),
+    ("held", "text", "expected"),
     [
-        ("19:00", "8", "20:00"),
-        ("11:30", "one", "13:00"),
-        ("19:00", "8 am", "08:00"),
-        ("19:00", "08:15", "08:15"),
+        ("none", "dinner at the Wild Hare, 8:30", "20:30"),
+        ("none", "lunch at a quarter to one", "12:45"),
+        ("none", "dinner at 20 past 7", "19:20"),
+        ("none", "lunch at 11:30", "11:30"),
+        ("none", "dinner at 08:30", "08:30"),
+        ("none", "dinner in town, leaving at 9:15", "09:15"),
+        ("none", "dinner and a train at 9:15", "09:15"),
+        ("none", "a train at 9:15 to make a dinner", "09:15"),
+        ("19:00", "make it 8:15", "20:15"),
+        ("11:30", "push it to one", "13:00"),
+        ("19:00", "8:30\u202fAM", "08:30"),
+        ("19:00", "8am", "08:00"),
+        ("19:00", "0815", "08:15"),
+        ("19:00", "I meant the morning train, 7:00", "07:00"),
+        ("13:00", "by 24:00", "00:00"),
+        ("13:00", "by midnight", "00:00"),
         ("14:00", "9:15", "09:15"),
-        ("07:00", "8", "08:00"),
-        ("23:00", "noon", "12:00"),
         ("dontcare", "8", "08:00"),
     ],
 )
-def test_a_changed_time_stays_near_the_one_it_replaces(held, said, expected):
-    assert times.replacing(held, said, normalise("time", said)) == expected
+def test_a_meal_or_the_time_held_tells_the_half_of_the_day(held, text, expected):
+    ((start, end, value),) = Mentions(text).expressions("time")
+    assert in_context(text, start, end, value, held) == expected

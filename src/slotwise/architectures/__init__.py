@@ -1,1 +1,1 @@
-"""The architectures. Outside its own package, none is treated differently from the others."""
+"""The architectures, and what they share."""

@@ -78,11 +78,8 @@ def _write_workbook(
             if not text:
                 continue
             cell = sheet.cell(r, c, storable(text))
-            cell.data_type, cell.number_format, cell.alignment = (
-                "s",
-                "@",
-                wrapped,
-            )  # never a formula
+            cell.data_type, cell.number_format = "s", "@"  # never a formula
+            cell.alignment = wrapped
             slot = slots.get(grid[0][c - 1], {})
             if slot.get("confidence", 1.0) < doubt:
                 cell.fill, cell.comment = marked, Comment(storable(_doubt(slot)), "slotwise")

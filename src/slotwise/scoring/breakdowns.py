@@ -130,7 +130,7 @@ def calibration(outcomes: Sequence[tuple[float, bool]]) -> dict[str, Any] | None
     return {"expected_calibration_error": error, "bins": bins, "thresholds": thresholds}
 
 
-def errors(dialogues: Iterable[Sequence[Verdict]], commonest: int = 10) -> dict[str, Any]:
+def errors(dialogues: Iterable[Sequence[Verdict]]) -> dict[str, Any]:
     """Errors by kind. One that lasts for several turns counts once."""
     found: dict[str, Counter[tuple[str, str | None, str | None]]] = {k: Counter() for k in KINDS}
     for verdicts in dialogues:
@@ -148,7 +148,7 @@ def errors(dialogues: Iterable[Sequence[Verdict]], commonest: int = 10) -> dict[
             "count": counter.total(),
             "commonest": [
                 {"slot": slot, "gold": gold, "predicted": predicted, "count": count}
-                for (slot, gold, predicted), count in counter.most_common(commonest)
+                for (slot, gold, predicted), count in counter.most_common(10)
             ],
         }
         for kind, counter in found.items()

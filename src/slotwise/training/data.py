@@ -57,7 +57,10 @@ def load_data(
     continued: Ontology | None,
     min_value_count: int,
 ) -> Data:
-    """`continued` is the ontology of a model given by --from. It is kept if the labels use it."""
+    """`continued` is the ontology of a model given by --from.
+
+    Its values are kept, and so is its schema if none is given and the labels use it.
+    """
     training, checking = train_and_dev(source, dev, split, all_domains)
     train, given = (
         _usable(training, "train"),

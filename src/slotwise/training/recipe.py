@@ -59,17 +59,16 @@ def make_plan(
     if not start and "encoder" not in chosen:
         bundled = open_folder(None)
         start = bundled if bundled.config.architecture == architecture.name else None
+    shape = {n: start.config.settings[n] for n in architecture.settings.SHAPE} if start else {}
     with located("Settings"):
-        checked = architecture.settings.model_validate(chosen).model_dump()
-    if start:
-        for name in architecture.settings.SHAPE:
-            own = start.config.settings[name]
-            if name in chosen and checked[name] != own:
-                raise SlotwiseError(
-                    f"The model to start from has {name} = {own}, which cannot become "
-                    f"{checked[name]}. Name an --encoder, without --from, to start cold."
-                )
-            chosen[name] = own
+        checked = architecture.settings.model_validate(shape | chosen).model_dump()
+    for name, own in shape.items():
+        if checked[name] != own:
+            raise SlotwiseError(
+                f"The model to start from has {name} = {own}, which cannot become "
+                f"{checked[name]}. Name an --encoder, without --from, to start cold."
+            )
+    chosen |= shape
     start_name = Path(start_from).name or "a saved model" if start_from else "the bundled model"
     return Plan(architecture, chosen, start, start_name, recipe is None, checked["min_value_count"])
 

@@ -17,7 +17,7 @@ _NAMED = r"(?:noon|midday|midnight)\b"
 _PART = "morning|afternoon|evening|night"
 _TIME = re.compile(
     rf"""(?<!\w)(?<!\d[:.])
-    (?:(?<!good\s)(?P<part_before>{_PART}|tonight),?\s(?:(?:at|around|about|by|after)\s){{0,2}})?
+    (?:(?!(?<=good\s)(?:{_PART}))(?P<part_before>{_PART}|tonight),?\s(?:(?:at|around|about|by|after)\s){{0,2}})?
     (?:
         (?P<offset>half|(?:a\s)?quarter|(?:\d\d?|{BELOW_100})\sminutes?|
             (?<!from\s)(?:{_FIVES})(?!\sbefore)|(?:{_FIVES}|5|10|20|25)(?=\spast))
@@ -37,17 +37,6 @@ _TIME = re.compile(
     (?!\w)""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
-# Words that put a nearby time after noon, if its hour is one of these.
-_LATE = {
-    **dict.fromkeys(["lunch", "lunchtime"], range(1, 4)),
-    **dict.fromkeys(["dinner", "supper"], range(5, 11)),
-    **dict.fromkeys(["evening", "tonight"], range(5, 12)),
-    "afternoon": range(1, 7),
-}
-_CUE = rf"\b(?<!good )({'|'.join(_LATE)})\b"
-_GAP = r"(?:,? (?!(?:and|then|but|tomorrow|morning|breakfast)\b)[\w'\u2019-]+){0,5}?,? "
-_CUE_BEFORE, _CUE_AFTER = (re.compile(p, re.I) for p in (rf"{_CUE}{_GAP}$", _GAP + _CUE))
-_SHIFT = 3 * 60  # minutes: how far a change of plan is taken to move a time
 
 
 def _hour(text: str) -> int:
@@ -60,10 +49,8 @@ def _clock(found: dict[str, str]) -> tuple[int, int]:
         minutes = {"half": 30, "quarter": 15}.get(offset.split()[-1]) or count(
             re.sub(r"\sminutes?", "", offset)
         )
-        return _hour(found["base"]), minutes if found["direction"] in (
-            "past",
-            "after",
-        ) else -minutes
+        sign = 1 if found["direction"] in ("past", "after") else -1
+        return _hour(found["base"]), sign * minutes
     if found["half"]:
         return _hour(found["half"]), 30
     if found["packed"]:
@@ -84,35 +71,6 @@ def _in_24_hours(hour: int, meridiem: str, part: str) -> int:
     return hour % 12 + 12 * late
 
 
-def _could_be_late(match: re.Match[str]) -> bool:
-    """Whether the words leave the half of the day open, as "7:30" does and "07:30" does not."""
-    said = match[0].lower()
-    settled = any(match[part] for part in ("meridiem", "part_before", "part_after", "packed"))
-    return not (settled or re.search(r"^0|hundred|hrs|midnight", said))
-
-
-def _late_by_a_cue(match: re.Match[str], hour: int) -> bool:
-    text, (start, end) = match.string, match.span()
-    cues = _CUE_BEFORE.search(text, max(0, start - 100), start), _CUE_AFTER.match(text, end)
-    return any(cue and hour in _LATE.get(cue[1].lower(), ()) for cue in cues)
-
-
-def _written(minutes: int) -> str:
-    return f"{minutes // 60 % 24:02}:{minutes % 60:02}"
-
-
-def _minutes(value: str) -> int:
-    return 60 * int(value[:2]) + int(value[3:])
-
-
-def replacing(held: str, said: str, value: str) -> str:
-    """The value of a time that is said in place of another: after 19:00, "8" is 20:00."""
-    match, later = _TIME.search(said), _minutes(value) + 12 * 60
-    if not (match and _could_be_late(match) and re.fullmatch(r"\d\d:\d\d", held)):
-        return value
-    return _written(later) if later < 24 * 60 and abs(later - _minutes(held)) <= _SHIFT else value
-
-
 def scan(text: str) -> Iterator[tuple[int, int, str]]:
     """Each time in the text: its start, its end, and its value as HH:MM."""
     for match in _TIME.finditer(text):
@@ -121,7 +79,5 @@ def scan(text: str) -> Iterator[tuple[int, int, str]]:
         part = found["part_after"] or found["part_before"]
         if hour == 12 and minutes < 0 and part == "morning":
             part = ""  # "a quarter to twelve in the morning" is just before noon
-        if _could_be_late(match) and _late_by_a_cue(match, hour):
-            part = "evening"
         total = _in_24_hours(hour, found["meridiem"], part) * 60 + minutes
-        yield *match.span(), _written(total)
+        yield *match.span(), f"{total // 60 % 24:02}:{total % 60:02}"

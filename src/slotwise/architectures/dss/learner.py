@@ -84,9 +84,8 @@ class DssLearner(Learner[DssSettings, LabelledTurn]):
         if model.preliminary:
             with torch.set_grad_enabled(progress < self.settings.preliminary_share):
                 logits = model.preliminary(inputs)
-            total = total + F.cross_entropy(
-                logits.flatten(0, 1), updated.flatten().long()
-            )  # Eq. 25
+            # Eq. 25
+            total = total + F.cross_entropy(logits.flatten(0, 1), updated.flatten().long())
             judged = updated | (preliminary_score(logits) > 0)
         if model.ultimate:
             chosen = [row.nonzero()[:, 0].tolist() for row in judged]

@@ -118,9 +118,8 @@ class ValueReader(nn.Module):
             allowed = possible_spans(each, slots.device)
             size = each.dialogue_length
             spans = span_chances(starts[b, : len(own), :size], ends[b, : len(own), :size], allowed)
-            classes = [
-                self.classifiers[j](pooled[b, n]).float() for n, j in enumerate(own)
-            ]  # Eq. 16
+            # Eq. 16
+            classes = [self.classifiers[j](pooled[b, n]).float() for n, j in enumerate(own)]
             readings.append(
                 [Reading(s, c.log_softmax(-1)) for s, c in zip(spans, classes, strict=True)]
             )

@@ -25,7 +25,6 @@ from slotwise.architectures.incremental.proposals import (
 )
 from slotwise.architectures.incremental.settings import (
     COPY,
-    HEAD_WIDTH,
     KNOWN,
     POINTER_WIDTH,
     SPAN,
@@ -77,7 +76,7 @@ class IncrementalEngine(Engine[Memory]):
 
     def start(self) -> Memory:
         slots, settings = len(self.ontology.names), self.settings
-        empty = np.zeros((slots, 2 * settings.width // HEAD_WIDTH, 0, HEAD_WIDTH), np.float32)
+        empty = np.zeros(settings.past_shape(slots, 0), np.float32)
         return Memory(0, (UNSET,) * slots, (), (empty,) * settings.turn_layers)
 
     def step(self, memory: Memory, exchange: Exchange, lists: Mapping[str, Catalogue]) -> Memory:

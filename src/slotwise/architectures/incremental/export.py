@@ -18,11 +18,7 @@ from torch import Tensor, nn
 from slotwise.architectures.incremental.engine import INPUTS, OUTPUTS
 from slotwise.architectures.incremental.kernels import use_kernels
 from slotwise.architectures.incremental.network import Network, start_logits
-from slotwise.architectures.incremental.settings import (
-    HEAD_WIDTH,
-    POINTER_WIDTH,
-    IncrementalSettings,
-)
+from slotwise.architectures.incremental.settings import POINTER_WIDTH, IncrementalSettings
 from slotwise.architectures.learner import save_weights
 from slotwise.folder import GRAPH, WEIGHTS
 
@@ -71,7 +67,7 @@ def _trace(step: Step, settings: IncrementalSettings) -> onnx.ModelProto:
         return torch.zeros(shape, dtype=torch.long)
 
     tokens, turns, keys = 5, 3, 13
-    past = (len(step.queries), 2 * settings.width // HEAD_WIDTH, turns, HEAD_WIDTH)
+    past = settings.past_shape(len(step.queries), turns)
     example = (
         *(whole(1, tokens), whole(1, tokens), whole(tokens), whole(tokens), whole(1, turns + 1)),
         *(torch.zeros(keys, POINTER_WIDTH), whole(1, keys + tokens)),

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from slotwise.beliefs import Speaker
 from slotwise.tokens import SpecialTokens, Tokens, tokens_within, word_edges
+from slotwise.values.half_day import in_context
 from slotwise.values.mentions import Mentions, SlotType
 
 Ints = NDArray[np.int64]
@@ -49,16 +50,24 @@ class Window:
     def mentions(self) -> list[Mentions]:
         return [Mentions(side.text) for side in self.sides]
 
-    def spans(self, value: str, slot_type: SlotType | None) -> list[tuple[int, int]]:
-        """The first and last token of each place that spells the value."""
-        return [
-            (inside[0] + first, inside[-1] + first)
-            for side, mentions, first in zip(
-                self.sides, self.mentions, (1, self.user_start), strict=True
-            )
-            for start, end in mentions.of(value, slot_type)
-            if (inside := tokens_within(side.tokens.offsets, start, end))
-        ]
+    def spans(self, value: str, slot_type: SlotType | None, held: str) -> list[tuple[int, int]]:
+        """The first and last token of each place that spells the value, for a slot with `held`."""
+        found = []
+        for side, first in enumerate((1, self.user_start)):
+            if slot_type:
+                places = [(a, b) for a, b, v in self._typed(side, slot_type, held) if v == value]
+            else:
+                places = self.mentions[side].of(value)
+            for start, end in places:
+                if inside := tokens_within(self.sides[side].tokens.offsets, start, end):
+                    found.append((inside[0] + first, inside[-1] + first))
+        return found
+
+    def _typed(self, side: int, slot_type: SlotType, held: str) -> list[tuple[int, int, str]]:
+        text, found = self.sides[side].text, self.mentions[side].expressions(slot_type)
+        if slot_type != "time":
+            return found
+        return [(a, b, in_context(text, a, b, value, held)) for a, b, value in found]
 
     def characters(self, first: int, last: int) -> tuple[int, int, int]:
         """The side that a span of tokens is on, and its start and end in that side's text."""
@@ -66,10 +75,10 @@ class Window:
         offsets = self.sides[side].tokens.offsets
         return side, offsets[first - shift][0], offsets[last - shift][1]
 
-    def expression(self, token: int, slot_type: SlotType) -> tuple[str, Quote] | None:
+    def expression(self, token: int, slot_type: SlotType, held: str) -> tuple[str, Quote] | None:
         """The value and the words of the whole time, number or date that a token is part of."""
         side, at, _ = self.characters(token, token)
-        for start, end, value in self.mentions[side].expressions(slot_type):
+        for start, end, value in self._typed(side, slot_type, held):
             if start <= at < end:
                 return value, self.quote(side, start, end)
         return None

@@ -88,7 +88,7 @@ def heads_together(
 
 
 def _fused_in_encoder(_: nn.Module, *heads_and_mask: Tensor, **options: Any) -> tuple[Tensor, None]:
-    """The same for transformers. A single turn has no padding, and so needs no mask."""
+    """`fused_attention` for transformers. A single turn has no padding, and so needs no mask."""
     return fused_attention(*heads_and_mask[:3]), None
 
 

@@ -18,12 +18,7 @@ from slotwise.architectures.incremental.features import Side, Window, pack, wind
 from slotwise.architectures.incremental.kernels import dequantised
 from slotwise.architectures.incremental.network import Moves, Network, start_logits
 from slotwise.architectures.incremental.proposals import known_values
-from slotwise.architectures.incremental.settings import (
-    HEAD_WIDTH,
-    MAX_SPAN,
-    ROW,
-    IncrementalSettings,
-)
+from slotwise.architectures.incremental.settings import MAX_SPAN, ROW, IncrementalSettings
 from slotwise.architectures.learner import Learner, Part, encoder_and_heads
 from slotwise.dialogue import Example, Exchange
 from slotwise.ontology import Ontology
@@ -104,7 +99,7 @@ class IncrementalLearner(Learner[IncrementalSettings, Example]):
         distance = number[:, None] - number
         in_sight = (owner[:, None] == owner) & (distance >= 0) & (distance < settings.window)
         distance = torch.where(in_sight, distance, -1)
-        empty = queries.new_zeros(len(queries), 2 * settings.width // HEAD_WIDTH, 0, HEAD_WIDTH)
+        empty = queries.new_zeros(settings.past_shape(len(queries), 0))
         moves, _ = network.decode(
             tokens, real, queries, values, [empty] * settings.turn_layers, distance
         )

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from slotwise.architectures.encoder import MASKED
 from slotwise.architectures.incremental.features import Window
 from slotwise.architectures.incremental.settings import (
     COPY,
@@ -78,7 +79,8 @@ def make_targets(
         for value in dict.fromkeys(v for vs in history for v in vs if v not in (NONE, DONTCARE)):
             u, said = index[spelling_key(value)], []
             for t, turn in enumerate(turns):
-                for first, last in turn.spans(value, slot.grammar):
+                held = history[t - 1][0] if t else NONE
+                for first, last in turn.spans(value, slot.grammar, held):
                     if slot.grammar:  # pointing anywhere in a time or number takes all of it
                         spans += [(j, starts[t] + m, MAX_SPAN, u) for m in range(first, last + 1)]
                     elif last - first < MAX_SPAN:
@@ -104,7 +106,7 @@ def known_chances(logits: Tensor, targets: Targets) -> Tensor:
     """From logits over each slot's known list, [T, J, V], the chance of each value: [T, J, U]."""
     place = targets.known.clamp(min=0)
     penalty = torch.zeros_like(logits[0]).scatter_add(
-        1, place, -1e4 * (targets.hidden & (targets.known >= 0))
+        1, place, MASKED * (targets.hidden & (targets.known >= 0))
     )
     chances = torch.softmax(logits + penalty, -1)
     return chances.gather(2, place.expand(len(logits), -1, -1)) * (targets.known >= 0)

@@ -1,7 +1,7 @@
 """The incremental network. The same modules read a batch of dialogues and a single turn.
 
-Shapes: N turns (or windows of a long turn),
-P earlier turns held in memory, L tokens, J slots, V known values, d width.
+Shapes: N turns (or windows of a long turn), P earlier turns held in memory, L tokens, J slots,
+V known values, d width.
 """
 
 from itertools import zip_longest
@@ -34,9 +34,11 @@ class DecoderLayer(nn.Module):
         self.attend = self.attend_turns = attend  # the export has faster forms for one turn
         self.sees_slots = number < settings.slot_layers
         sees_turns = number < settings.turn_layers
-        used = (True, self.sees_slots, sees_turns)
-        self.norms = nn.ModuleList(nn.LayerNorm(width) if u else nn.Identity() for u in (*used, 1))
-        self.outputs = nn.ModuleList(nn.Linear(width, width) if u else nn.Identity() for u in used)
+        used = (True, self.sees_slots, sees_turns, True)  # an unused step still has its number
+        self.norms = nn.ModuleList(nn.LayerNorm(width) if u else nn.Identity() for u in used)
+        self.outputs = nn.ModuleList(
+            nn.Linear(width, width) if u else nn.Identity() for u in used[:3]
+        )
         self.token_query = nn.Linear(width, width)
         self.token_keys = nn.Linear(width, 2 * width)
         if self.sees_slots:

@@ -16,7 +16,6 @@ from slotwise.architectures.incremental.features import Quote, Window
 from slotwise.architectures.known import KnownValues
 from slotwise.beliefs import Evidence
 from slotwise.ontology import Ontology
-from slotwise.values import times
 from slotwise.values.catalogue import Catalogue
 from slotwise.values.text import DONTCARE, NONE, spelling_key
 
@@ -92,11 +91,9 @@ class Proposer:
             if not text.opens[first]:  # there is no text at all
                 continue
             if slot_type:
-                if expression := text.expression(first, slot_type):
+                if expression := text.expression(first, slot_type, held):
                     value, quote = expression
-                    if slot_type == "time" and not (listed and listed.exact(quote.text)):
-                        value = times.replacing(held, quote.text, value)
-                    else:
+                    if slot_type != "time" or (listed and listed.exact(quote.text)):
                         value = quote.text
                     found.append(Guess(value, start_chance / stake, self._evidence(turn, quote)))
                 continue

@@ -43,6 +43,10 @@ class IncrementalSettings(Settings):
             raise ValueError(f"turn_layers and slot_layers can be at most layers, {self.layers}")
         return self
 
+    def past_shape(self, slots: int, turns: int) -> tuple[int, int, int, int]:
+        """Of what one layer remembers of earlier turns: each head's keys, then its values."""
+        return slots, 2 * self.width // HEAD_WIDTH, turns, HEAD_WIDTH
+
     @classmethod
     def suited_to(cls, situation: Situation) -> dict[str, Any]:
         suited = super().suited_to(situation)

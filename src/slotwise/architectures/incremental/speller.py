@@ -45,4 +45,7 @@ class Speller:
         meant = self._words.match(word)
         if not meant or any(known.exact(word) for known in (self._words, *lists)):
             return None
-        return meant if self._tokenizer.is_word(meant) else None
+        typed, right = word.casefold(), meant.casefold()
+        # A prefix or an ending makes another word, such as "inexpensive" or "Italiano".
+        affixed = typed[0] != right[0] or (typed[:-1] == right and typed[-1] != typed[-2])
+        return meant if not affixed and self._tokenizer.is_word(meant) else None

@@ -1,12 +1,10 @@
-# The bundled model's first stage, with --schema examples/multiwoz-schema.yaml.
+# MultiWOZ from a cold start, with --schema examples/multiwoz-schema.yaml.
 encoder: sentence-transformers/all-MiniLM-L6-v2
 epochs: 4
 batch_size: 8
 encoder_rate: 1.5e-4
 head_rate: 7.0e-4
-hide_known: 0.3
-swap_values: 0.35
-keep_bias: -0.6  # chosen on the dev labels of 2.1 and 2.4
+keep_bias: -0.6  # chosen on the dev labels of 2.1 and 2.4, with three decoder layers
 dev_checks: 1
 credit: >-
   MultiWOZ 2.1 (Budzianowski et al. 2018; Eric et al. 2020) with the dev labels of 2.4 (Ye et al.
