@@ -28,9 +28,10 @@ def test_overfit_save_load_same_answers(trained, arch):
     assert states_in_torch(trained(arch), gold) == states(gold)
 
 
-def test_a_folder_stored_in_format_1_opens_whole(root, arch):
+@pytest.mark.parametrize("name", ["1/incremental", "1/dss", "1/luna", "2/incremental"])
+def test_a_stored_folder_opens_whole(root, name):
     """These folders are never written again: they stand for those that users have kept."""
-    path, gold = root / "tests/stored/format-1" / arch, toy_dialogues()
+    path, gold = root / f"tests/stored/format-{name}", toy_dialogues()
     assert states(slotwise.load(path).track(gold)) == states(gold)
     assert states_in_torch(path, gold) == states(gold)
 
