@@ -16,7 +16,7 @@ from slotwise.timeline import Timeline
 from slotwise.tracker import follow
 
 EVERYDAY = Path(__file__).with_name("everyday.jsonl")
-REPEATS = 3  # they are few and short; so they take about a quarter of the training time
+REPEATS = 2  # they are short; so they take about half of the training time
 
 
 def beliefs_of(teacher: Timeline, dialogue: Dialogue) -> list[dict[str, Chances]]:
