@@ -54,20 +54,16 @@ class Window:
         """The first and last token of each place that spells the value, for a slot with `held`."""
         found = []
         for side, first in enumerate((1, self.user_start)):
-            if slot_type:
-                places = [(a, b) for a, b, v in self._typed(side, slot_type, held) if v == value]
+            text, mentions = self.sides[side].text, self.mentions[side]
+            if slot_type == "time":
+                times = mentions.expressions(slot_type)
+                places = [(a, b) for a, b, v in times if in_context(text, a, b, v, held) == value]
             else:
-                places = self.mentions[side].of(value)
+                places = mentions.of(value, slot_type)
             for start, end in places:
                 if inside := tokens_within(self.sides[side].tokens.offsets, start, end):
                     found.append((inside[0] + first, inside[-1] + first))
         return found
-
-    def _typed(self, side: int, slot_type: SlotType, held: str) -> list[tuple[int, int, str]]:
-        text, found = self.sides[side].text, self.mentions[side].expressions(slot_type)
-        if slot_type != "time":
-            return found
-        return [(a, b, in_context(text, a, b, value, held)) for a, b, value in found]
 
     def characters(self, first: int, last: int) -> tuple[int, int, int]:
         """The side that a span of tokens is on, and its start and end in that side's text."""
@@ -78,8 +74,10 @@ class Window:
     def expression(self, token: int, slot_type: SlotType, held: str) -> tuple[str, Quote] | None:
         """The value and the words of the whole time, number or date that a token is part of."""
         side, at, _ = self.characters(token, token)
-        for start, end, value in self._typed(side, slot_type, held):
+        for start, end, value in self.mentions[side].expressions(slot_type):
             if start <= at < end:
+                if slot_type == "time":
+                    value = in_context(self.sides[side].text, start, end, value, held)
                 return value, self.quote(side, start, end)
         return None
 

@@ -45,11 +45,10 @@ class Graph:
         with loading(folder.path / GRAPH) as file:
             self._session = open_session(file.read_bytes(), options)
             self.row = int(self._session.get_modelmeta().custom_metadata_map["row"])
-        self._inputs = [each.name for each in self._session.get_inputs()]
-        self._outputs = [each.name for each in self._session.get_outputs()]
+        self._names = [each.name for each in self._session.get_inputs()]
 
     def __call__(self, inputs: list[Any]) -> list[Any]:
-        return self._session.run(self._outputs, dict(zip(self._inputs, inputs, strict=True)))
+        return self._session.run(None, dict(zip(self._names, inputs, strict=True)))
 
 
 def load(folder: ModelFolder, settings: IncrementalSettings) -> IncrementalEngine:
