@@ -99,3 +99,15 @@ def test_standard_input_does_not_get_round_the_guard(cli, tmp_path):
     assert "also an input" in cli("track", "-", "-o", path, stdin=labels, fails=True).stderr
     assert path.read_text() == labels
     cli("track", "-", "-o", path, stdin=labels.replace("Ely", "Norwich"))
+
+
+def test_fail_under_holds_an_accuracy(cli, tmp_path):
+    right, wrong = {"train-destination": "ely"}, {"train-day": "monday"}
+    gold = [dialogue(("A train to Ely.", right if n < 29 else wrong), name=n) for n in range(100)]
+    slotwise.write(gold, tmp_path / "gold.jsonl")
+    evaluate = "evaluate", "gold.jsonl", "--workers", 1, "--json", "--fail-under"
+    cli(*evaluate, 29)
+    under = cli(*evaluate, 29.5, "--report", "report.html", fails=True)
+    assert under.returncode == 1 and "is 29, which is under 29.5" in under.stderr
+    assert json.loads(under.stdout)["turns"] == 100 and (tmp_path / "report.html").exists()
+    assert "a percentage" in cli(*evaluate, 0.9, fails=True).stderr

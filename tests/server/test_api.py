@@ -82,7 +82,11 @@ def test_the_usual_request_costs_one_turn_and_the_cache_is_bounded(bundled):
         ({"messages": [], "values": {"colour": ["red"]}}, 422, "no such slot"),
         ({"messages": [said("", set={"colour": "red"})]}, 422, "no slot 'colour'"),
         ({"messages": [], "today": "soon"}, 422, "YYYY-MM-DD"),
-        ({"messages": [], "todya": "2027-03-10"}, 422, "'todya' is not a known field"),
+        ({"messages": [], "todya": "2027-03-10"}, 422, "known field. Did you mean 'today'"),
+        ({"messages": [], "slots": {}}, 422, "'slots' is not a known field"),
+        ({"messages": [], "set": {"hotel-area": "east"}}, 422, "'set' goes on the message"),
+        ({"messages": [said([PARTS[0] | {"set": {}}])]}, 422, "not on a part"),
+        ({"messages": [said("", today="2027-03-10")]}, 422, "messages[0]: 'today' goes beside"),
         ({"messages": [{"role": "user", "parts": PARTS}]}, 422, 'not in "parts"'),
         ({"messages": [said("") | {"text": "To Ely"}]}, 422, 'not in "text"'),
         ({"messages": [{"role": "assistant", "parts": PARTS}]}, 422, "messages[0]: the assistant"),
@@ -93,7 +97,7 @@ def test_the_usual_request_costs_one_turn_and_the_cache_is_bounded(bundled):
         ({"messages": [said("")] * 2001}, 422, "at most 2000"),
         ({"messages": [said("x" * 2**20)]}, 413, "limit"),
     ],
-    ids=range(19),
+    ids=range(23),
 )
 def test_bad_requests_get_their_cause(server, body, status, cause):
     content = body if isinstance(body, str | bytes) else json.dumps(body)

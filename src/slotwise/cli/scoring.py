@@ -2,6 +2,7 @@
 
 import gc
 import json
+import sys
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -9,6 +10,7 @@ from typer import Argument, Option
 from slotwise.cli import options as o
 from slotwise.cli.display import percent, table
 from slotwise.cli.overwrites import protect_inputs
+from slotwise.errors import SlotwiseError
 from slotwise.scoring import api
 from slotwise.scoring.comparison import Comparison
 from slotwise.scoring.scores import Scores
@@ -43,8 +45,15 @@ def evaluate(
         bool, Option("--gold-previous", help="A diagnostic: start each turn from the gold state.")
     ] = False,
     workers: o.Workers = None,
+    fail_under: Annotated[
+        float, Option(metavar="PERCENT", help="Exit with 1 below this joint goal accuracy.")
+    ] = 0,
 ) -> None:
     """Track labelled dialogues, and score the result."""
+    if fail_under and not 1 <= fail_under <= 100:  # a fraction would pass nearly any model
+        raise SlotwiseError(
+            f"--fail-under takes a percentage from 1 to 100, such as 85, and not {fail_under:g}."
+        )
     protect_inputs(report, file, schema, *files_of_specs(values), because=_OVERWRITTEN)
     scores = evaluation.evaluate(
         file,
@@ -61,6 +70,9 @@ def evaluate(
         workers=workers or available_cores(),
     )
     print(json.dumps(scores.to_dict()) if as_json else summary(scores))
+    reached = round(100 * scores.joint_goal_accuracy, 9)  # 100 * 0.29 is just under 29
+    if reached < fail_under:
+        sys.exit(f"Joint goal accuracy is {reached:g}, which is under {fail_under:g}.")
 
 
 def score(

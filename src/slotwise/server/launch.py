@@ -2,15 +2,20 @@
 
 import ipaddress
 import logging
+import multiprocessing
 import os
+import signal
 import socket
 import tempfile
+import threading
 from contextlib import ExitStack
+from multiprocessing.process import BaseProcess
 
 import uvicorn
 from fastapi import FastAPI
 
 from slotwise.errors import SlotwiseError
+from slotwise.server.connections import Connection
 from slotwise.server.settings import ServerSettings
 from slotwise.tracking.tracker import Tracker, load
 from slotwise.tracking.value_lists import lists_from_specs
@@ -22,10 +27,19 @@ GRACE_SECONDS = 30
 
 
 def worker_app() -> FastAPI:
+    """The application of one process, which is the only one or a worker among several."""
     from slotwise.server.app import create_app  # prometheus reads its environment on import
 
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=_stop_after, args=[parent], daemon=True).start()
     settings = ServerSettings.model_validate_json(os.environ[_SETTINGS])
     return create_app(_tracker(settings), settings)
+
+
+def _stop_after(parent: BaseProcess) -> None:
+    """A parent that is killed cannot stop its workers, and they would keep its port."""
+    parent.join()
+    signal.raise_signal(signal.SIGTERM)
 
 
 def _tracker(settings: ServerSettings) -> Tracker:
@@ -68,6 +82,7 @@ def run(settings: ServerSettings, host: str, port: int, workers: int) -> None:
             host=host,
             port=port,
             workers=workers,
+            http=Connection,
             access_log=False,  # a query string could hold a user's text
             log_level="warning",
             timeout_graceful_shutdown=GRACE_SECONDS,

@@ -1,9 +1,12 @@
 """Prometheus metrics. No label or value comes from a request's content."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
 
+import psutil
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
-from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.multiprocess import MultiProcessCollector, mark_process_dead
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
@@ -28,6 +31,16 @@ class Metrics:
     def render(self) -> bytes:
         """This process's metrics, or the sum over all workers if there are several."""
         registry = self._registry
-        if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+        if folder := os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
+            _forget_dead_workers(Path(folder))
             MultiProcessCollector(registry := CollectorRegistry())
         return generate_latest(registry)
+
+
+def _forget_dead_workers(folder: Path) -> None:
+    """Their caches went with them. What they counted stays."""
+    for file in folder.glob("gauge_livesum_*.db"):
+        worker = int(file.stem.rpartition("_")[2])
+        if not psutil.pid_exists(worker):
+            with suppress(FileNotFoundError):  # another worker was quicker
+                mark_process_dead(worker)

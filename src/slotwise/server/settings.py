@@ -5,6 +5,7 @@ from pydantic import BaseModel
 MAX_BODY_BYTES = 2**20
 MAX_MESSAGES = 2000
 MAX_TEXT = 200_000  # characters in a conversation
+HEADER_SECONDS = 10
 BODY_SECONDS = 30
 
 
