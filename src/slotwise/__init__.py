@@ -17,6 +17,7 @@ from slotwise.schemas.sources import read_schema
 from slotwise.scoring.api import compare, score
 from slotwise.scoring.comparison import Comparison
 from slotwise.scoring.scores import Scores
+from slotwise.teaching.tool_labels import label_from_tool_calls
 from slotwise.tracking.evaluation import evaluate
 from slotwise.tracking.session import Session
 from slotwise.tracking.tracker import Tracker, load
@@ -43,6 +44,7 @@ __all__ = [
     "check",
     "compare",
     "evaluate",
+    "label_from_tool_calls",
     "load",
     "read",
     "read_names",

@@ -85,7 +85,7 @@ def test_files_as_editors_save_them(tmp_path):
         (f'{GOOD}\n{{"messages": [{{"role": "robot"}}]}}'.encode(), r"line 2: messages\[0\].role"),
         (f"{GOOD}\n{'[' * 100_000}".encode(), "line 2: not valid JSON"),
         (GOOD.encode("utf-16"), "not UTF-8"),
-        (b'{"format_version": 3, "messages": []}', "Upgrade slotwise"),
+        (b'{"format_version": 4, "messages": []}', "Upgrade slotwise"),
         (gzip.compress(GOOD.encode() * 50)[:-12], "cut short"),
         (b'{"rows": 1}', "Known formats"),
         (b"just some words", "Known formats"),

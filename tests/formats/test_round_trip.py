@@ -13,6 +13,7 @@ from slotwise.values.text import is_unset
 
 AWKWARD = [
     *("2.0", "-3,0", "1:30:00", "7:30:00 PM", "TRUE", "02134", "#N/A", "(unlabelled)", "a | b"),
+    "(unknown slot)",
     *("=1", "+1", "'", "|", '"', ",", ";", " ", "\t", "\r", "\n", "\0", "\uffff", "\ufeff"),
     *("_x0041_", "_x0041", "x005F_", "é", "🙂", "speaker", "text", "slot:", "#"),
 ]

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from slotwise.cli import chat, dialogues, scoring, serve, training
+from slotwise.cli import chat, dialogues, scoring, serve, teaching, training
 from slotwise.errors import SlotwiseError
 from slotwise.version import __version__
 
@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(dialogues.track, chat.chat, training.train, training.check),
+    *(dialogues.track, chat.chat, teaching.label, training.train, training.check),
     *(scoring.evaluate, scoring.score, scoring.compare, dialogues.convert, serve.serve),
 ):
     app.command()(command)

@@ -1,19 +1,22 @@
 """Conversations, in the chat-message shape, and the turns that they are made of."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from slotwise.core.labels import Labels, as_labels, as_many, holds_none, items_of
-from slotwise.core.message import Message
+from slotwise.core.message import UNKNOWN_SLOTS, Message
 from slotwise.core.schema import Schema
 from slotwise.errors import SlotwiseError, shorten
 from slotwise.values.text import NONE
 
-FORMAT_VERSION = 2
-"""In version 1, the default, `none` in a state means unset. In version 2 it is a value."""
+FORMAT_VERSION = 3
+"""The latest that is read. A dialogue is written in the earliest that can hold it, 1 by default."""
+
+WITH_NONE = 2  # from this version on, `none` in a state is a value, and does not mean unset
+WITH_UNKNOWN = 3  # from this version on, a message may list the slots that its state leaves open
 
 UNDIVIDED = "undivided"  # a field that ConvLab-3's reader adds for scoring
 
@@ -55,6 +58,9 @@ class Dialogue(BaseModel):
                 f"this dialogue has format version {shorten(self._version)}, and this slotwise "
                 f"reads versions 1 to {FORMAT_VERSION}. Upgrade slotwise"
             )
+        if self._version == WITH_UNKNOWN:
+            for message in self.user_messages:
+                message.check_unknown_slots()
 
     @property
     def _version(self) -> object:
@@ -64,6 +70,10 @@ class Dialogue(BaseModel):
     def none_is_value(self) -> bool:
         """Whether `none` in a state is a value, and not a way to say that the slot is unset."""
         return self._version != 1
+
+    @property
+    def _version_with_none(self) -> dict[str, int]:
+        return {} if self.none_is_value else {"format_version": WITH_NONE}
 
     def with_cells(self, filled: list[set[str]], bare_nones: list[set[str]]) -> "Dialogue":
         """Note the slots that a sheet fills at each turn, and those that it leaves at `none`.
@@ -103,7 +113,7 @@ class Dialogue(BaseModel):
         nones = [sorted(filter(schema.lists_none, slots)) for slots in self._bare_nones]
         if not (many or schema.per_turn_slots or any(nones)):
             return self
-        shaped = self.model_copy(update={"format_version": FORMAT_VERSION} if any(nones) else {})
+        shaped = self.model_copy(update=self._version_with_none if any(nones) else {})
         shaped.messages, shaped._shape = [each.model_copy() for each in self.messages], schema
         for turn, message in enumerate(shaped.user_messages):
             if nones and nones[turn]:
@@ -113,6 +123,9 @@ class Dialogue(BaseModel):
                 for name, value in message.state.items():
                     if schema.own_name(name) in many:
                         message.state[name] = as_many(items_of(value))
+            if unknown := self.unknown_at(message):
+                standing = self._unexpired(dict.fromkeys(unknown), turn, schema)
+                setattr(message, UNKNOWN_SLOTS, list(standing))
         return shaped
 
     def _unexpired(self, state: Mapping[str, Held], turn: int, schema: Schema) -> dict[str, Held]:
@@ -179,6 +192,10 @@ class Dialogue(BaseModel):
                 said = []
         return exchanges
 
+    def unknown_at(self, message: Message) -> list[str]:
+        """The slots of which the state of one of this dialogue's messages says nothing."""
+        return message.unknown_slots if self._version == WITH_UNKNOWN else []
+
     def labels(self, schema: Schema | None = None) -> list[Labels]:
         """The state after each turn. A turn without one is an error.
 
@@ -186,7 +203,7 @@ class Dialogue(BaseModel):
         """
         labels = []
         for number, message in enumerate(self.user_messages, 1):
-            if message.state is None:
+            if message.state is None or self.unknown_at(message):
                 raise SlotwiseError(
                     f'{self.place}: turn {number} has no "state". '
                     "Give every user message one; {} means that no slot is set."
@@ -210,14 +227,35 @@ class Dialogue(BaseModel):
                 stale = {"state", "turn_confidence"}
                 if message.details:
                     stale.add("slots")
+                if self._version == WITH_UNKNOWN:
+                    stale.add(UNKNOWN_SLOTS)
                 kept = message.model_dump(exclude_unset=True, exclude=stale)
                 messages.append(Message.model_validate({**kept, **next(remaining)}))
             else:
                 messages.append(message)
         fields: dict[str, Any] = {"messages": messages}
         if any(holds_none(message.state or {}) for message in messages if message.is_turn):
-            fields["format_version"] = FORMAT_VERSION
+            fields |= self._version_with_none
         return self.model_copy(update=fields).with_cells([], [])
+
+    def with_labels(
+        self,
+        states: Sequence[Mapping[str, str | list[str]] | None],
+        unknown: Sequence[Collection[str]] | None = None,
+    ) -> "Dialogue":
+        """A copy with these states in place of any earlier ones. None leaves a turn unlabelled.
+
+        `unknown` has, for each turn, the slots that its state neither sets nor shows to be unset.
+        """
+        turns: list[dict[str, Any]] = []
+        for state, slots in zip(states, unknown or [()] * len(states), strict=True):
+            turns.append({} if state is None else {"state": state})
+            if state is not None and slots:
+                turns[-1][UNKNOWN_SLOTS] = list(slots)
+        labelled = self.with_predictions(turns)
+        if any(UNKNOWN_SLOTS in turn for turn in turns):
+            return labelled.model_copy(update={"format_version": WITH_UNKNOWN})
+        return labelled
 
     def to_dict(self) -> dict[str, Any]:
         """The dialogue as a line of a file holds it, with only the fields that it was given."""

@@ -11,6 +11,7 @@ from slotwise.errors import shorten
 # The fields that a corpus's reader adds for scoring. A converted file keeps them, and a user's
 # own file may use the same names for something else, so they are read through properties.
 SERVICES, GOLD_SLOTS = "services", "gold_slots"
+UNKNOWN_SLOTS = "unknown_slots"  # counts only in a dialogue of the version that has it
 
 
 class Message(BaseModel):
@@ -75,6 +76,20 @@ class Message(BaseModel):
     def slots_in_gold(self) -> list[str] | None:
         """In ConvLab-3's predictions, the slots that the file's own gold state sets."""
         return self._extra_list(GOLD_SLOTS)
+
+    @property
+    def unknown_slots(self) -> list[str]:
+        """What the field lists. `Dialogue.unknown_at` knows whether that counts."""
+        return self._extra_list(UNKNOWN_SLOTS) or []
+
+    def check_unknown_slots(self) -> None:
+        """Raise ValueError unless the field lists slots that the state does not set."""
+        names = self._extra(UNKNOWN_SLOTS) or []
+        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+            raise ValueError(f"{UNKNOWN_SLOTS} should list slots' names, found {shorten(names)}")
+        for name in names:
+            if (self.state or {}).get(name):
+                raise ValueError(f"{name!r} is both in a state and in its {UNKNOWN_SLOTS}")
 
     def _extra(self, name: str) -> object:
         return (self.model_extra or {}).get(name)

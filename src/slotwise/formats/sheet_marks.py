@@ -26,6 +26,7 @@ HEADERS = {
 }
 STAMPS = ("id", "messageid", "turn", "turnid", "timestamp", "createdat", "sentat")  # of a message
 UNLABELLED = "(unlabelled)"  # in any slot's column: this turn has no state
+UNKNOWN = "(unknown slot)"  # the labels do not say whether this slot is set
 UNSET = "(unset)"  # clears any slot, even one that lists `none`
 
 _RESERVED = set(STAMPS).union(*HEADERS.values())
@@ -109,14 +110,14 @@ def label_of(cell: str, is_text: bool) -> str | list[str]:
     for part in map(str.strip, cell.split(_ALTERNATIVES)):
         if part.startswith("'") and _needs_mark(part, is_text):
             values.append(part[1:].replace("||", "|"))
-        elif not (is_unset(part) or part.lower() == UNSET):
+        elif not (is_unset(part) or part.lower() == UNSET or part == UNKNOWN):
             values.append(_as_typed(part) if is_text else part)
     return values if len(values) > 1 else "".join(values)
 
 
 def _needs_mark(value: str, is_text: bool) -> bool:
     bare = value.lstrip("'")
-    if "|" in bare or bare == UNLABELLED or _ERROR.fullmatch(bare):
+    if "|" in bare or bare in (UNLABELLED, UNKNOWN) or _ERROR.fullmatch(bare):
         return True
     if is_none(bare) or bare.lower() == UNSET:
         return True

@@ -45,6 +45,7 @@ def _rows(dialogues: Iterable[Dialogue], is_text: bool) -> Iterator[Row]:
             elif message.is_turn:
                 labels = as_labels(message.state or {}, dialogue.none_is_value)
                 state = _cells(labels, dialogue.list_slots, is_text)
+                state |= dict.fromkeys(dialogue.unknown_at(message), marks.UNKNOWN)
                 changes = {k: marks.UNSET for k in before if k not in state}
                 changes |= {k: v for k, v in state.items() if before.get(k) != v}
                 changes |= {k: v for k, v in state.items() if k in dialogue.per_turn_slots}

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from slotwise.core.dialogue import FORMAT_VERSION, Dialogue
+from slotwise.core.dialogue import WITH_NONE, WITH_UNKNOWN, Dialogue
 from slotwise.core.labels import holds_none
+from slotwise.core.message import UNKNOWN_SLOTS
 from slotwise.errors import SlotwiseError, located, shorten
 from slotwise.formats import sheet_marks as marks
 from slotwise.formats.tables import Table, read_table
@@ -42,7 +43,9 @@ def read(data: bytes, name: str, encoding: str | None, known_formats: str) -> It
         if conversation.today:
             fields["today"] = conversation.today
         if any(holds_none(message.get("state", {})) for message in conversation.messages):
-            fields["format_version"] = FORMAT_VERSION
+            fields["format_version"] = WITH_NONE
+        if any(UNKNOWN_SLOTS in message for message in conversation.messages):
+            fields["format_version"] = WITH_UNKNOWN
         place = f"{table.name}, row {conversation.number}"
         with located(place):
             dialogue = Dialogue.model_validate(fields)
@@ -71,6 +74,7 @@ class _Row(NamedTuple):
     stamp: list[str]  # its turn, time or id, if the sheet is an export that has them
     changes: Changes | None  # None if the row is not labelled
     bare_nones: set[str]  # the slots whose cell says `none`
+    unknown: list[str]  # the slots whose cell says that they are unknown. `changes` clears them
 
 
 class _Columns:
@@ -125,6 +129,7 @@ class _Columns:
             stamp=[cells[at].strip() for at in self.stamps],
             changes=self._changes(cells),
             bare_nones={slot for at, slot in self.slots.items() if is_none(cells[at])},
+            unknown=[slot for at, slot in self.slots.items() if cells[at].strip() == marks.UNKNOWN],
         )
 
     def _changes(self, cells: list[str]) -> Changes | None:
@@ -142,6 +147,7 @@ class _Conversation:
     first: _Row
     messages: list[dict[str, Any]] = field(default_factory=list)
     state: Changes = field(default_factory=dict)
+    unknown: list[str] = field(default_factory=list)
     today: str = ""
     bare_nones: list[set[str]] = field(default_factory=list)  # after each of the user's rows
     filled: list[set[str]] = field(default_factory=list)  # on each of them
@@ -151,6 +157,9 @@ class _Conversation:
         if row.role == "user" and row.changes is not None:
             merged = self.state | row.changes
             self.state = message["state"] = {slot: value for slot, value in merged.items() if value}
+            self.unknown = [slot for slot in self.unknown if slot not in row.changes] + row.unknown
+            if self.unknown:
+                message[UNKNOWN_SLOTS] = self.unknown
         if row.role == "user":
             self.filled.append(set(row.changes or ()))
             standing = self.bare_nones[-1] if self.bare_nones else set()

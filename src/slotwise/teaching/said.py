@@ -1,0 +1,116 @@
+"""Whether a value that an LLM passed to a tool came from the user, and its label if so."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date, timedelta
+
+from slotwise.core.dialogue import Exchange
+from slotwise.core.ontology import Ontology, name_in_words
+from slotwise.core.schema import Slot
+from slotwise.values.mentions import Mentions
+from slotwise.values.readings import Context, Mention
+from slotwise.values.slot_type import SlotType
+from slotwise.values.text import DONTCARE, match_key
+
+# Tools have these as defaults, and people say them in passing: "one moment", "no problem".
+_COMMONPLACE = frozenset("0 1 true false yes no none any all other dontcare".split())
+_DAYS_AROUND = range(-31, 32)  # how far from a date the conversation that names it is looked for
+_LEAST_DIGITS = 7  # of a phone number
+_WITH_NUMBERS = (Slot(type="date").build_type(), Slot(type="time").build_type())
+
+_Message = tuple[str, Context]
+
+
+class Said:
+    """A conversation up to the turn before a call.
+
+    `is_tracked` says whether a tracker finds a slot's value there too. It is asked where the
+    user's words do not settle it: for a choice that is implied, or an offer that is taken up.
+    """
+
+    def __init__(
+        self,
+        ontology: Ontology,
+        exchanges: Sequence[Exchange],
+        today: date | None,
+        is_tracked: Callable[[str, str], bool],
+    ) -> None:
+        self._ontology, self._today, self._is_tracked = ontology, today, is_tracked
+        self._user = [(user, Context(said=system, today=today)) for system, user in exchanges]
+        self._assistant = [(system, Context(today=today, offer=True)) for system, _ in exchanges]
+
+    def user_spells(self, text: str) -> bool:
+        """Whether the user's messages hold these very words."""
+        if match_key(text) in _COMMONPLACE:
+            return False
+        return any(Mentions(message).of(text) for message, _ in self._user)
+
+    def label(self, name: str, text: str) -> str | None:
+        """The value as a label holds it, or None if the user did not give it."""
+        is_closed, value = self._ontology.types[name].choices, self._ontology.resolve(name, text)
+        if value is None and is_closed:
+            return None
+        value = value or text
+        start = -1 if self._ontology.schema.slots[name].per_turn else 0
+        user, assistant = self._user[start:], self._assistant[start:]
+        is_users = self._gives(user, name, value)
+        if is_users and match_key(value) not in _COMMONPLACE:
+            return value
+        if shorter := self._shorter_form(user, name, value):
+            return shorter
+        if self._ontology.is_personal(name, value):  # such as an account that was looked up
+            return None
+        if is_users or is_closed or value == DONTCARE or self._gives(assistant, name, value):
+            return value if self._is_tracked(name, value) else None
+        return self._shorter_form(assistant, name, value)
+
+    def _gives(self, messages: Sequence[_Message], name: str, value: str) -> bool:
+        slot_type = self._ontology.types[name]
+        if slot_type.has_grammar and slot_type.is_value(value):
+            for mention in self._phrases(messages, slot_type):
+                if any(reading.value == value for reading in mention.readings):
+                    return True
+            return False
+        spellings = {value}
+        if slot_type.choices:  # such as check_up
+            words = name_in_words(value)
+            spellings |= {words, words.replace(" ", "-")}
+        return any(any(map(Mentions(text).of, spellings)) for text, _ in messages)
+
+    def _phrases(self, messages: Sequence[_Message], slot_type: SlotType) -> Iterator[Mention]:
+        """Each phrase as it reads alone, and in context."""
+        for text, context in messages:
+            for mention in slot_type.find(text):
+                if not self._is_part_of_another(mention, text):
+                    yield mention
+                    yield slot_type.in_context(mention, text, context)
+
+    def _is_part_of_another(self, mention: Mention, text: str) -> bool:
+        """The 2 of "2 pm" is no number of people."""
+        for slot_type in (*_WITH_NUMBERS, *self._ontology.types.values()):
+            for other in slot_type.find(text) if slot_type.has_grammar else ():
+                is_inside = other.start <= mention.start and mention.end <= other.end
+                if is_inside and other.end - other.start > mention.end - mention.start:
+                    return True
+        return False
+
+    def _shorter_form(self, messages: Sequence[_Message], name: str, value: str) -> str | None:
+        """What was said, where the LLM completed it from knowing the country or the day's date."""
+        slot_type = self._ontology.types[name]
+        said = {mention.value for mention in self._phrases(messages, slot_type)}
+        fitting = []
+        if value.startswith("+"):
+            long_enough = [words for words in said if len(words) >= _LEAST_DIGITS]
+            fitting = [words for words in long_enough if value.endswith(words.lstrip("0"))]
+        elif slot_type.needs_today and not self._today and slot_type.is_value(value):
+            # Words such as "tomorrow" fit any date, so the tracker must agree.
+            tracked = [words for words in said if self._is_tracked(name, words)]
+            fitting = [words for words in tracked if _may_name(slot_type, words, value)]
+        return fitting[0] if len(fitting) == 1 else None
+
+
+def _may_name(slot_type: SlotType, words: str, value: str) -> bool:
+    """Whether there is a day on which these words stand for this date."""
+    day = slot_type.to_python(value)
+    if not 1 < day.year < 9999:
+        return False
+    return any(slot_type.anchor(words, day + timedelta(days)) == value for days in _DAYS_AROUND)
