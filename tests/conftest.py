@@ -1,6 +1,5 @@
 import functools
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +11,8 @@ from toy import SCHEMA, WORDS, toy_dialogues
 import slotwise
 from slotwise.core.ontology import learn_ontology
 from slotwise.models.folder import GENERAL
+
+pytest_plugins = ["browsing"]
 
 ROOT = Path(__file__).parent.parent
 ARCHITECTURES = ["incremental", "guided", "dss", "luna"]
@@ -143,25 +144,3 @@ def cli(tmp_path):
         return done
 
     return run
-
-
-@pytest.fixture(scope="session")
-def browser():
-    found = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    if not found:
-        pytest.skip("needs chromium on PATH, or its path in CHROMIUM")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=["--disable-quic"])
-
-
-@pytest.fixture
-def page(browser):
-    """A page on which any script error fails the test."""
-    page, errors = browser.new_page(), []
-    page.set_default_timeout(15_000)
-    page.on("pageerror", lambda error: errors.append(error))
-    yield page
-    page.close()
-    assert not errors

@@ -12,6 +12,7 @@ from fastapi.staticfiles import StaticFiles
 
 from slotwise.core.schema import Schema
 from slotwise.errors import SlotwiseError, explain
+from slotwise.pages import SHARED
 from slotwise.server.guard import Guard
 from slotwise.server.metrics import Metrics
 from slotwise.server.replay import Replayer
@@ -46,6 +47,7 @@ def create_app(tracker: Tracker, settings: ServerSettings) -> FastAPI:
     pool = ThreadPoolExecutor(settings.threads)
     app.add_middleware(Guard, settings=settings, refused=metrics.answered)
     app.mount("/assets", StaticFiles(directory=_ASSETS))
+    app.mount("/shared", StaticFiles(directory=SHARED))
 
     @app.exception_handler(SlotwiseError)
     @app.exception_handler(RequestValidationError)

@@ -1,0 +1,147 @@
+// The state panel: each slot with its value, confidence and alternatives, and what is missing or invalid.
+//
+//   const panel = new StatePanel(root, { onSet: async (name, value) => …, words: () => selectedWords(talk)?.text });
+//   panel.show(schema, answer);   // as GET /v1/schema and POST /v1/track give them
+//   panel.edit("day");            // as a click on the value does
+//
+// Without `onSet` it only shows. With it, values can be corrected, cleared and added, and an
+// alternative chosen: it gets a string, a list or null, and should call `show` or throw an Error to
+// display. An editor opens with `words()`, if there are any. Of `answer`, only `slots` is needed;
+// `changes`, `missing` and `invalid` are shown if they are there. A row is `li.slot[data-slot]`.
+
+import { button, classes, focusOn, html, redraw } from "./dom.js";
+import { choicesOf, editorView } from "./editor.js";
+import { citing, quotesOf } from "./evidence.js";
+import { chance, counted, DOUBT, own, valueText } from "./words.js";
+
+const SHORT_SCHEMA = 12; // in a longer one, the slots that are neither set nor missing are folded away
+const ALTERNATIVES = 3;
+const LEAST_CHANCE = 0.01; // of an alternative that is worth showing
+
+export class StatePanel {
+  #root;
+  #onSet;
+  #words;
+  #schema = { slots: {} };
+  #answer = { slots: {} };
+  #editing = null; // {name, form}. The form outlives a redraw, and so does what is typed in it
+  #unfolded = false;
+
+  constructor(root, { onSet = null, words = () => null } = {}) {
+    [this.#root, this.#onSet, this.#words] = [root, onSet, words];
+  }
+
+  show(schema, answer) {
+    [this.#schema, this.#answer] = [schema, answer];
+    this.#draw();
+  }
+
+  /** Open a slot's editor. `words` take the place of its value, or join its list. */
+  edit(name, words = this.#words()) {
+    const slot = this.#schema.slots[name];
+    const held = own(this.#answer.slots, name)?.value;
+    let value = held;
+    if (words && !choicesOf(slot)) value = Array.isArray(held) ? [...held, words] : words;
+    const save = (given) => this.#onSet(name, given);
+    const close = () => {
+      if (this.#editing?.form !== form) return;
+      this.closeEditor();
+      focusOn(this.#root, `value ${name}`);
+    };
+    const form = editorView({ name, slot, value, canClear: held != null, save, close });
+    this.#editing = { name, form };
+    this.#draw();
+    const first = form.querySelector("input, select");
+    first.focus();
+    first.select?.();
+  }
+
+  closeEditor() {
+    this.#editing = null;
+    this.#draw();
+  }
+
+  #draw() {
+    const names = Object.keys(this.#schema.slots);
+    const { slots, missing = [] } = this.#answer;
+    const isIdle = (name) => !own(slots, name) && !missing.includes(name);
+    const folded = names.length > SHORT_SCHEMA ? names.filter(isIdle) : [];
+    const shown = names.filter((name) => !folded.includes(name));
+    const list = (chosen) => html("ul", { class: "slots" }, ...chosen.map((name) => this.#row(name)));
+    const open = this.#unfolded || folded.includes(this.#editing?.name);
+    const fold = html(
+      "details", { class: "idle", open, ontoggle: ({ target }) => { this.#unfolded = target.open; } },
+      html("summary", { "data-focus": "idle" }, `${counted(folded.length, "slot")} not set`),
+      list(folded),
+    );
+    redraw(this.#root, shown.length > 0 && list(shown), folded.length > 0 && fold);
+  }
+
+  #row(name) {
+    const slot = this.#schema.slots[name];
+    const belief = own(this.#answer.slots, name);
+    const invalid = own(this.#answer.invalid, name);
+    const flags = {
+      unset: !belief,
+      changed: own(this.#answer.changes, name) !== undefined,
+      missing: this.#answer.missing?.includes(name),
+      doubtful: belief?.confidence < DOUBT,
+      invalid,
+    };
+    const row = html(
+      "li", { class: classes("slot", flags), "data-slot": name, "data-cites": belief && citing(quotesOf({ [name]: belief })) },
+      html("span", { class: "name", title: slot.description || null }, name),
+    );
+    if (this.#editing?.name === name) {
+      row.append(this.#editing.form);
+      return row;
+    }
+    row.append(this.#value(name, slot, belief), standing(belief, flags));
+    if (invalid) row.append(html("p", { class: "problem" }, `Invalid: ${invalid}`));
+    if (belief?.items?.length > 1) row.append(itemsView(name, belief.items));
+    const others = (belief?.alternatives ?? []).filter(({ confidence }) => confidence >= LEAST_CHANCE);
+    if (others.length) row.append(this.#alternatives(name, slot, others.slice(0, ALTERNATIVES)));
+    return row;
+  }
+
+  #value(name, slot, belief) {
+    const text = [belief?.qualifier, valueText(belief?.value, slot)].filter(Boolean).join(" ");
+    if (!this.#onSet) return html("span", { class: "value", dir: "auto", tabindex: belief && 0 }, text);
+    const label = `${name}: ${text}. ${belief ? "Correct it" : "Add it"}`;
+    return button({ class: "value", dir: "auto", "aria-label": label, "data-focus": `value ${name}`, onclick: () => this.edit(name) }, text);
+  }
+
+  #alternatives(name, slot, others) {
+    const choices = others.map(({ value, confidence }) => {
+      const words = [value == null ? "not set" : `“${valueText(value, slot)}”`, " ", html("small", {}, `(${chance(confidence)})`)];
+      if (!this.#onSet) return html("span", { class: "chip" }, ...words);
+      return button({ class: "chip", title: `Use this for ${name}`, onclick: (event) => this.#choose(name, value, event) }, ...words);
+    });
+    return html("p", { class: "more alternatives" }, "Could be", ...choices);
+  }
+
+  async #choose(name, value, { currentTarget }) {
+    const row = currentTarget.closest(".slot");
+    try {
+      await this.#onSet(name, value);
+      focusOn(this.#root, `value ${name}`);
+    } catch (error) {
+      row.querySelector("[role=alert]")?.remove();
+      row.append(html("p", { class: "problem", role: "alert" }, error.message));
+    }
+  }
+}
+
+function standing(belief, { missing }) {
+  if (!belief) return html("span", { class: "standing" }, missing && "missing");
+  if (belief.evidence?.role === "application") return html("span", { class: "standing" }, "set by you");
+  return html("span", { class: "standing" }, belief.confidence != null && `${chance(belief.confidence)} sure`);
+}
+
+function itemsView(name, items) {
+  const chips = items.map((item) => html(
+    "span", { class: "chip", "data-cites": citing(quotesOf({ [name]: item })) },
+    item.value, " ", html("small", {}, `(${chance(item.confidence)})`),
+  ));
+  return html("p", { class: "more items" }, "Items", ...chips);
+}
