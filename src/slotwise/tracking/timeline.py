@@ -55,6 +55,10 @@ class Point:
         state = {name: belief.value for name, belief in slots.items()}
         return Turn(state, {name: state.get(name) for name in self.changes}, slots, self.setting)
 
+    def under(self, ontology: Ontology) -> "Point":
+        """The same point, whose turn is checked and parsed by this ontology."""
+        return replace(self, setting=self.setting._replace(ontology=ontology))
+
 
 def check_exchange(exchange: Exchange) -> None:
     """Refuse a turn whose sides are not text, or are too long."""

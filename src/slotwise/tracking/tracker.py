@@ -1,6 +1,9 @@
 """A loaded model."""
 
+import hashlib
+import json
 import logging
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
@@ -14,13 +17,17 @@ from slotwise.core.dialogue import Dialogue
 from slotwise.core.labels import as_state
 from slotwise.core.ontology import Ontology
 from slotwise.core.schema import Schema
+from slotwise.core.turn import Turn
 from slotwise.errors import SlotwiseError, located, shorten
 from slotwise.formats.corpus import Corpus, Source
 from slotwise.models.folder import GENERAL, open_folder
 from slotwise.models.registry import Architecture
 from slotwise.schemas.sources import SchemaSource, read_schema
 from slotwise.tracking import saved
+from slotwise.tracking.cache import PointCache
+from slotwise.tracking.history import History, events_of
 from slotwise.tracking.parallel import in_order
+from slotwise.tracking.replay import Replay
 from slotwise.tracking.session import Session
 from slotwise.tracking.timeline import Correction, Point, Timeline
 from slotwise.tracking.timelines import Timelines
@@ -28,9 +35,11 @@ from slotwise.tracking.value_lists import Values, catalogues, plain_lists
 
 log = logging.getLogger(__name__)
 
+CACHE_MEGABYTES = 64
+
 
 class Tracker:
-    """It holds no conversation, so threads and tasks can share one."""
+    """No answer depends on an earlier call, so threads and tasks can share one."""
 
     def __init__(
         self,
@@ -48,6 +57,7 @@ class Tracker:
         self._is_default = model is None and given is None
         engine = Architecture(folder.config.architecture).load(folder)
         self._as_trained = Timeline(engine, folder.ontology, folder.config.calibration)
+        self.cache = PointCache(CACHE_MEGABYTES * 2**20)
         self._take_schema(given)
         self._take_values(plain_lists(values))
 
@@ -63,13 +73,16 @@ class Tracker:
         else:
             self._unlisted = self._as_trained.with_schema(given)
         self._timeline = self._unlisted
+        self._rules = _digest(self.folder.path, self.schema.model_dump_json())
 
     def _take_values(self, lists: dict[str, list[Any]]) -> None:
         self._values, self._timeline = self._values | lists, self.timeline(lists)
+        self._rules = _digest(self._rules, lists)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process loads the folder for itself."""
-        return Tracker, (None if self._is_default else self.folder.path, self._values, self._given)
+        model = None if self._is_default else self.folder.path
+        return Tracker, (model, self._values, self._given), {"cache": self.cache}
 
     def __copy__(self) -> "Tracker":
         other = object.__new__(Tracker)
@@ -89,10 +102,23 @@ class Tracker:
         """
         given = read_schema(schema)
         if self._is_default and not given.tracks_like(self.schema):
-            return self._general.with_schema(given)
-        other = copy(self)
+            other = copy(self._general)
+            other.cache = self.cache
+        else:
+            other = copy(self)
         other._is_default = False
         other._take_schema(given)
+        return other
+
+    def with_cache(self, megabytes: float) -> "Tracker":
+        """A tracker on the same loaded model, whose `turn` has a new cache of this size.
+
+        The trackers that are made from it share that cache.
+        """
+        if not isinstance(megabytes, int | float) or not 0 <= megabytes < math.inf:
+            raise SlotwiseError(f"A cache has 0 megabytes or more, not {shorten(megabytes)}.")
+        other = copy(self)
+        other.cache = PointCache(int(megabytes * 2**20))
         return other
 
     @cached_property
@@ -126,6 +152,24 @@ class Tracker:
             log.warning("This model lacks slots of the saved conversation: %s", sorted(unfit))
         usable = {slot: names for slot, names in lists.items() if slot not in gone}
         return Session(self.timeline(usable, today or earlier.today), lists, events)
+
+    def turn(
+        self, messages: History, *, values: Values | None = None, today: date | str | None = None
+    ) -> Turn:
+        """The turn of a chat history's last user message, with any `set` that follows it.
+
+        It costs one turn if an earlier call had the history up to the user's message before.
+        """
+        return self.replay(messages, values=values, today=today).finish()
+
+    def replay(
+        self, messages: History, *, values: Values | None = None, today: date | str | None = None
+    ) -> Replay:
+        """The work of `turn`, to be done a step at a time. It checks the history, and no more."""
+        lists = plain_lists(values)
+        timeline = self.timeline(lists, today)
+        rules = _digest(self._rules, lists, timeline.today)
+        return Replay(timeline, events_of(messages, timeline), self.cache, rules)
 
     def track(
         self,
@@ -180,6 +224,15 @@ def follow(timeline: Timeline, dialogue: Dialogue, gold_previous: bool = False) 
         with located(f"{dialogue.place}, turn {t + 1}"):
             point = timeline.after(point, exchange)
         yield point
+
+
+def _digest(*parts: object) -> bytes:
+    """A short name for what decides a tracker's answers."""
+
+    def plain(part: object) -> object:
+        return dict(part) if isinstance(part, Mapping) else str(part)
+
+    return hashlib.sha256(json.dumps(parts, default=plain).encode()).digest()
 
 
 def _as_date(today: date | str | None) -> date | None:

@@ -79,14 +79,14 @@ def messages(history: list[Item], response: Item, field: str) -> list[Item]:
         with _whole(field):
             history = openai_realtime.items(history)
         for item in history:
-            converted += _converted([item], f"item {item['id']!r}")
+            converted += as_chat([item], f"item {item['id']!r}")
     else:
         for index, item in enumerate(history):
-            converted += _converted([item], f"{field}[{index}]")
+            converted += as_chat([item], f"{field}[{index}]")
     for reply in _REPLIES:
         with _whole("the response"):
             items = reply(response)
-        converted += _converted(items, "the response")
+        converted += as_chat(items, "the response")
     with _whole(field):
         converted = shape.with_calls_joined(converted)
         shape.link_results(converted)
@@ -101,7 +101,8 @@ def _vendor_of(item: object) -> Vendor | None:
     return None
 
 
-def _converted(items: Sequence[Item], place: str) -> list[Item]:
+def as_chat(items: Sequence[Item], place: str) -> list[Item]:
+    """The items as Chat messages, each on its own. `place` is for errors."""
     converted = []
     with _whole(place):
         for item in items:

@@ -1,0 +1,94 @@
+"""A chat history as a framework holds it, read into the events of a timeline."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from slotwise.core.dialogue import Dialogue
+from slotwise.core.message import Message
+from slotwise.errors import SlotwiseError, located, shorten
+from slotwise.formats.logs import openai_chat, openai_realtime, vendors
+from slotwise.tracking.timeline import Event, Timeline, check_exchange
+
+History = Iterable[Any]
+"""Messages: a vendor's dictionaries or Pydantic objects, or pairs of a role and a text."""
+
+
+def events_of(history: History, timeline: Timeline) -> list[Event]:
+    """The history's turns and corrections, in order and checked."""
+    placed = list(_messages(history))
+    dialogue = Dialogue.model_construct(messages=[message for _, message in placed])
+    exchanges = iter(dialogue.exchanges())
+    events: list[Event] = []
+    for place, message in placed:
+        with located(place):
+            if message.is_turn:
+                exchange = next(exchanges)
+                check_exchange(exchange)
+                events.append(exchange)
+            for slot, value in _corrections(message).items():
+                events.append(timeline.correction(slot, value))
+    return events
+
+
+def _messages(history: History) -> Iterator[tuple[str, Message]]:
+    """Each message in slotwise's own shape, with the place that an error names."""
+    if isinstance(history, str | bytes | Mapping | BaseModel) or not isinstance(history, Iterable):
+        raise SlotwiseError(
+            'messages should be a list, such as [{"role": "user", "content": "..."}], '
+            f"and is {shorten(history)}."
+        )
+    items = [_as_item(each) for each in history]
+    if any(map(openai_realtime.is_event, items)):
+        items = vendors.messages(items, {}, "messages")
+    for at, item in enumerate(items):
+        place = f"messages[{at}]"
+        for message in _converted(item, place):
+            yield place, message
+
+
+def _as_item(given: Any) -> Any:
+    if isinstance(given, Message):
+        return given
+    if isinstance(given, tuple) and len(given) == 2:
+        return {"role": given[0], "content": given[1]}
+    item = _plain(given)
+    if isinstance(item, dict):
+        item.pop("state", None)  # a label, or a framework's field of the same name
+        for field, held in item.items():
+            if isinstance(held, list | tuple):  # an SDK's blocks may be put in a dictionary
+                item[field] = [_plain(part) for part in held]
+    return item
+
+
+def _plain(given: Any) -> Any:
+    """A dictionary of its own, for a mapping or a Pydantic object."""
+    if isinstance(given, BaseModel):
+        return given.model_dump(warnings=False)
+    return dict(given) if isinstance(given, Mapping) else given
+
+
+def _converted(item: Any, place: str) -> list[Message]:
+    """One item may be no message, or several. Its `set` follows the last."""
+    if isinstance(item, Message):
+        return [item]
+    corrections = item.pop("set", None) if isinstance(item, dict) else None
+    converted = vendors.as_chat([item], place)
+    if corrections is not None:
+        converted.append({"role": "system", "set": corrections})
+    messages = []
+    with located(place):
+        for fields in converted:
+            message = Message.model_validate(fields)
+            if message.role in ("user", "assistant") and not message.text:
+                openai_chat.check_no_text_elsewhere(fields)
+            messages.append(message)
+    return messages
+
+
+def _corrections(message: Message) -> Mapping[str, object]:
+    given = dict(message).get("set")
+    if not isinstance(given, Mapping | None):
+        raise SlotwiseError(f"set should be an object of slots and values, found {shorten(given)}.")
+    return given or {}
