@@ -51,3 +51,12 @@ ValueLists = Annotated[
     list[str] | None,
     Option(help="Live value lists: a JSON file, or SLOT=FILE:COLUMN. Can be repeated."),
 ]
+Host = Annotated[str, Option(help="The address to listen on.")]
+Port = Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")]
+ApiKey = Annotated[
+    str | None, Option(envvar="SLOTWISE_API_KEY", help="The key that callers must send.")
+]
+NoAuth = Annotated[bool, Option("--no-auth", help="Listen beyond loopback without a key.")]
+AllowHost = Annotated[
+    list[str] | None, Option(help="A name that a proxy reaches loopback by. Can be repeated.")
+]

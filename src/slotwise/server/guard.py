@@ -21,10 +21,16 @@ class Refusal(Exception):
 
 
 class Guard:
+    """A POST to a path that starts with `posts` must bring JSON, and waits in the queue."""
+
     def __init__(
-        self, app: ASGIApp, settings: ServerSettings, refused: Callable[[int], None]
+        self,
+        app: ASGIApp,
+        settings: ServerSettings,
+        refused: Callable[[int], None] = lambda status: None,
+        posts: str = "/v1/track",
     ) -> None:
-        self.app, self.settings, self.refused = app, settings, refused
+        self.app, self.settings, self.refused, self.posts = app, settings, refused, posts
         self.admitted = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -33,7 +39,7 @@ class Guard:
         headers = Headers(scope=scope)
         try:
             self._check_caller(scope["path"], headers)
-            if scope["method"] != "POST" or scope["path"] != "/v1/track":
+            if scope["method"] != "POST" or not scope["path"].startswith(self.posts):
                 return await self.app(scope, receive, send)
             self._check_room()
             body = await _json_body(headers, receive)

@@ -47,14 +47,30 @@ def _tracker(settings: ServerSettings) -> Tracker:
     return load(settings.model, schema=settings.schema_source, values=values)
 
 
-def is_loopback(host: str) -> bool:
+def allowed_hosts(
+    host: str, api_key: str | None, no_auth: bool, more: list[str] | None
+) -> list[str] | None:
+    """The Host headers to accept, or None for any. An address that is open to all is refused."""
+    local = _is_loopback(host)
+    if not (local or api_key or no_auth):
+        raise SlotwiseError(
+            f"Other machines could reach {host}. Set an API key in SLOTWISE_API_KEY, "
+            "or pass --no-auth if something else guards the port."
+        )
+    if more or (local and not api_key):
+        return [*(ServerSettings().hosts or ()), host, *map(str.lower, more or ())]
+    return None
+
+
+def _is_loopback(host: str) -> bool:
     try:
         return host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
 
 
-def _free_port(host: str, port: int) -> int:
+def free_port(host: str, port: int) -> int:
+    """The port, or for 0 one that the system chooses. One that is taken is refused."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         with socket.create_server((host, port), family=family) as probe:
@@ -67,23 +83,27 @@ def _free_port(host: str, port: int) -> int:
 
 
 def run(settings: ServerSettings, host: str, port: int, workers: int) -> None:
-    port = _free_port(host, port)
+    port = free_port(host, port)
     os.environ[_SETTINGS] = settings.model_dump_json()
     with ExitStack() as stack:
         if workers > 1:
             _tracker(settings)  # fail here, and once
             scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="slotwise-metrics-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = scratch
-        app = f"{__name__}:worker_app" if workers > 1 else worker_app()
-        log.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, port)
-        uvicorn.run(
-            app,
-            factory=workers > 1,
-            host=host,
-            port=port,
-            workers=workers,
-            http=Connection,
-            access_log=False,  # a query string could hold a user's text
-            log_level="warning",
-            timeout_graceful_shutdown=GRACE_SECONDS,
-        )
+        listen(f"{__name__}:worker_app" if workers > 1 else worker_app(), host, port, workers)
+
+
+def listen(app: FastAPI | str, host: str, port: int, workers: int = 1) -> None:
+    """Serve until a signal comes. Several workers need the name of a function that makes `app`."""
+    log.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, port)
+    uvicorn.run(
+        app,
+        factory=workers > 1,
+        host=host,
+        port=port,
+        workers=workers,
+        http=Connection,
+        access_log=False,  # a query string could hold a user's text
+        log_level="warning",
+        timeout_graceful_shutdown=GRACE_SECONDS,
+    )
