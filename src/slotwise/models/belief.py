@@ -85,8 +85,11 @@ def answer(belief: Belief) -> SlotBelief | None:
     best = belief[0]
     if best.value is None:
         return None
-    alternatives = tuple(Alternative(guess.value, guess.chance) for guess in belief[1:])
-    return SlotBelief(best.value, best.chance, alternatives, best.evidence, (), best.qualifier)
+    return SlotBelief(best.value, best.chance, _others(belief), best.evidence, (), best.qualifier)
+
+
+def _others(belief: Belief) -> tuple[Alternative, ...]:
+    return tuple(Alternative(guess.value, guess.chance) for guess in belief[1:])
 
 
 def answers(names: Iterable[str], beliefs: Iterable[Belief]) -> dict[str, SlotBelief]:
@@ -104,6 +107,15 @@ def suspicions(names: Sequence[str], beliefs: Sequence[Belief]) -> dict[str, flo
     for name, belief in zip(names, beliefs, strict=True):
         if len(belief) > 1 and belief[0].value is None:
             found[name] = 1 - belief[0].chance
+    return found
+
+
+def suspects(names: Sequence[str], beliefs: Sequence[Belief]) -> dict[str, tuple[Alternative, ...]]:
+    """For each slot that is likeliest to be unset, the values that it may have instead."""
+    found = {}
+    for name, belief in zip(names, beliefs, strict=True):
+        if belief[0].value is None:
+            found[name] = _others(belief)
     return found
 
 

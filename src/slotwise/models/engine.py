@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Generic, TypeVar
 
-from slotwise.core.beliefs import SlotBelief
+from slotwise.core.beliefs import Alternative, SlotBelief
 from slotwise.core.dialogue import Exchange
 from slotwise.core.labels import Labels, State
 from slotwise.core.ontology import Ontology
@@ -49,6 +49,10 @@ class Engine(ABC, Generic[Memory]):
 
     def suspicions(self, memory: Memory) -> dict[str, float]:
         """For each unset slot that may have a value after all, the chance that it has."""
+        return {}
+
+    def suspects(self, memory: Memory) -> dict[str, tuple[Alternative, ...]]:
+        """For each unset slot that may have a value after all, what that may be."""
         return {}
 
     @abstractmethod

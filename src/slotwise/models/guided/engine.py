@@ -6,11 +6,11 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from slotwise.core.beliefs import Evidence, SlotBelief
+from slotwise.core.beliefs import Alternative, Evidence, SlotBelief
 from slotwise.core.dialogue import Exchange
 from slotwise.core.labels import State, items_of
 from slotwise.core.ontology import Ontology
-from slotwise.models.belief import UNSET, Belief, Guess, answer, suspicions
+from slotwise.models.belief import UNSET, Belief, Guess, answer, suspects, suspicions
 from slotwise.models.corrections import Corrections, is_stale, put_in
 from slotwise.models.engine import Engine
 from slotwise.models.guided.arrays import Bound, Kept, Moves, Past, SchemaWords, Seen
@@ -162,6 +162,9 @@ class GuidedEngine(Engine[Memory]):
             if not items.held and items.complete < 1:
                 found[self.ontology.names[j]] = 1 - items.complete
         return found
+
+    def suspects(self, memory: Memory) -> dict[str, tuple[Alternative, ...]]:
+        return suspects(self.ontology.names, memory.beliefs)
 
     def footprint(self, memory: Memory) -> int:
         texts = sum(len(side.text) for each in memory.windows for side in each.text.sides)

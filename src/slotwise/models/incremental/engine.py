@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slotwise.core.beliefs import SlotBelief
+from slotwise.core.beliefs import Alternative, SlotBelief
 from slotwise.core.dialogue import Exchange
 from slotwise.core.labels import State
 from slotwise.core.ontology import Ontology
@@ -17,6 +17,7 @@ from slotwise.models.belief import (
     Guess,
     answers,
     certain,
+    suspects,
     suspicions,
 )
 from slotwise.models.corrections import Corrections, Overruled, put_in
@@ -183,6 +184,9 @@ class IncrementalEngine(Engine[Memory]):
 
     def suspicions(self, memory: Memory) -> dict[str, float]:
         return suspicions(self.ontology.names, memory.beliefs)
+
+    def suspects(self, memory: Memory) -> dict[str, tuple[Alternative, ...]]:
+        return suspects(self.ontology.names, memory.beliefs)
 
     def footprint(self, memory: Memory) -> int:
         texts = sum(len(side.text) for each in memory.windows for side in each.text.sides)
