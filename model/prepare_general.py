@@ -32,6 +32,7 @@ class Mix(NamedTuple):
     multiwoz: int
     everyday: int
     public: tuple[int, ...]  # of each of PUBLIC
+    again: float = 0  # the share of the earlier stages' written businesses that come again
 
 
 PUBLIC = ("snips", "hwu64", "nlupp", "restaurants8k", "evi", "hammerbench")
@@ -49,6 +50,14 @@ STAGES = [
         multiwoz=120,
         everyday=1000,
         public=(300, 300, 250, 400, 150, 150),
+    ),
+    Mix(
+        new={"care": 71, "desk": 87, "home": 93, "local": 66, "shop": 71, "trip": 83},
+        sgd=1300,
+        multiwoz=200,
+        everyday=500,
+        public=(300, 300, 250, 400, 150, 150),
+        again=0.3,
     ),
 ]
 
@@ -68,7 +77,9 @@ def is_held_out(business: Business) -> bool:
 def training_tasks(data: Path, stage: int) -> Iterator[Task]:
     mix, random = STAGES[stage - 1], Random(str(stage))
     earlier = STAGES[stage - 2].new if stage > 1 else {}
-    for business in written_businesses(earlier, mix.new):
+    again = written_businesses({}, earlier) if mix.again else []
+    again = [business for business in again if random.random() < mix.again]
+    for business in [*again, *written_businesses(earlier, mix.new)]:
         if not is_held_out(business):
             yield Task(business.schema, business.conversations, business.today)
     yield from ready_made(data / "businesses/train", None, random, add_types=False)
