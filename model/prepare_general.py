@@ -33,6 +33,8 @@ class Mix(NamedTuple):
     everyday: int
     public: tuple[int, ...]  # of each of PUBLIC
     again: float = 0  # the share of the earlier stages' written businesses that come again
+    intents: float = 0.6  # of SGD's services, that get an intent slot
+    listed: float = 0  # of SGD's open slots, that get a list of values
 
 
 PUBLIC = ("snips", "hwu64", "nlupp", "restaurants8k", "evi", "hammerbench")
@@ -83,7 +85,7 @@ def training_tasks(data: Path, stage: int) -> Iterator[Task]:
         if not is_held_out(business):
             yield Task(business.schema, business.conversations, business.today)
     yield from ready_made(data / "businesses/train", None, random, add_types=False)
-    yield from sgd_tasks(data, mix.sgd, random)
+    yield from sgd_tasks(data, mix.sgd, random, mix.intents, mix.listed)
     schema = yaml.safe_load((HERE.parent / "examples/multiwoz-schema.yaml").read_text())
     multiwoz = random.sample(read_lines(data / "multiwoz/train.jsonl.gz"), mix.multiwoz)
     everyday = random.sample(read_lines(HERE / "everyday.jsonl"), mix.everyday)

@@ -138,21 +138,69 @@ def sgd_messages(dialogue: dict[str, Any]) -> Messages:
     return messages
 
 
-def sgd_tasks(data: Path, count: int, random: Random) -> Iterator[Task]:
-    """A sample of SGD's train split, with each dialogue under a wording of its own."""
+def named_values(dialogues: list[dict[str, Any]]) -> dict[str, dict[str, str]]:
+    """For each `service-slot` of names or places, the standard form of each value as it is said."""
+    values: dict[str, dict[str, str]] = {}
+    frames = (frame for each in dialogues for turn in each["turns"] for frame in turn["frames"])
+    for frame in frames:
+        for action in frame["actions"]:
+            for said, standard in zip(action["values"], action["canonical_values"], strict=True):
+                if not standard[:1].isdigit() and standard != "dontcare":
+                    values.setdefault(f"{frame['service']}-{action['slot']}", {})[said] = standard
+    return values
+
+
+def with_list(
+    slot: dict[str, Any],
+    name: str,
+    said: dict[str, str],
+    others: dict[str, str],
+    messages: Messages,
+    random: Random,
+) -> dict[str, Any]:
+    """An open slot as a closed one, with its labels changed to match, if they all can be.
+
+    SGD's own closed slots are seldom offered by the assistant, as a business's dentists would be.
+    """
+    states = [each["state"] for each in messages if name in each.get("state", ())]
+    standard = others | said | {"dontcare": "dontcare"}
+    if not all(state[name][0] in standard for state in states):
+        return slot
+    for state in states:
+        state[name] = [standard[state[name][0]]]
+    values = {*said.values(), *(state[name][0] for state in states)} - {"dontcare"}
+    values |= set(random.choices(sorted(set(others.values())), k=random.randint(2, 4)))
+    return {
+        "description": slot["description"],
+        "values": random.sample(sorted(values), len(values)),
+    }
+
+
+def sgd_tasks(
+    data: Path, count: int, random: Random, intents: float, listed: float
+) -> Iterator[Task]:
+    """A sample of SGD's train split, with each dialogue under a wording of its own.
+
+    A share of the services get an intent slot, and a share of the open slots a list of values.
+    """
     services, dialogues = read_sgd(data / "sgd.tar.xz", "train")
     paraphrases = json.loads((data / "sgd-paraphrases.json").read_text(encoding="utf-8"))
+    values = named_values(dialogues)
     for dialogue in random.sample(dialogues, count):
-        slots, names = {}, {}
+        slots, names, messages = {}, {}, sgd_messages(dialogue)
+        said = named_values([dialogue])
         with_types, style = random.random() < 0.4, random.choice(["{0}-{2}", "{1}.{2}"])
         if len(dialogue["services"]) == 1 and random.random() < 0.7:
             style = "{2}"
         for service in dialogue["services"]:
-            own = _reworded(services[service], paraphrases[service], with_types, random)
+            own = _reworded(services[service], paraphrases[service], with_types, intents, random)
             for name, (new, slot) in own.items():
+                key = f"{service}-{name}"
+                if key in said and "values" not in slot and listed and random.random() < listed:
+                    slot = with_list(slot, key, said[key], values[key], messages, random)
                 new = style.format(service, service.split("_")[0].lower(), new)
                 if new not in slots:
-                    names[f"{service}-{name}"], slots[new] = new, slot
+                    names[key], slots[new] = new, slot
         if random.random() < 0.6:
             names["agreed"], description = random.choice(AGREED)
             slots[names["agreed"]] = {
@@ -160,18 +208,22 @@ def sgd_tasks(data: Path, count: int, random: Random) -> Iterator[Task]:
                 "type": "boolean",
                 "per_turn": True,
             }
-        yield Task({"slots": slots}, [renamed(sgd_messages(dialogue), names)])
+        yield Task({"slots": slots}, [renamed(messages, names)])
 
 
 def _reworded(
-    service: dict[str, Any], paraphrases: list[Any], with_types: bool, random: Random
+    service: dict[str, Any],
+    paraphrases: list[Any],
+    with_types: bool,
+    with_intent: float,
+    random: Random,
 ) -> dict[str, tuple[str, dict[str, Any]]]:
     slots = {}
     for name, slot in sgd_slots(service).items():
         wording = random.choice([{"name": name, **slot}, *(each[name] for each in paraphrases)])
         slot = {**slot, "description": wording["description"]}
         slots[name] = wording["name"], typed(name, slot) if with_types else slot
-    if random.random() < 0.6:
+    if random.random() < with_intent:
         name, description = random.choice(INTENT)
         intents = sgd_intents(service)
         values = intents if random.random() < 0.7 else list(intents)

@@ -12,6 +12,7 @@ from toy import SCHEMA, dialogue, states, toy_dialogues
 
 import slotwise
 from slotwise import Evidence, Schema, SlotwiseError
+from slotwise.core.dialogue import Exchange
 from slotwise.core.ontology import Ontology
 from slotwise.models import kernels
 from slotwise.models.belief import Guess
@@ -19,14 +20,16 @@ from slotwise.models.folder import open_folder
 from slotwise.models.guided import runtime, wording
 from slotwise.models.guided.arrays import CLEAR, KEEP, YES, Columns
 from slotwise.models.guided.export import InTorch, as_tensors
+from slotwise.models.guided.features import MarkerFlag
 from slotwise.models.guided.items import Items, with_changes
 from slotwise.models.guided.learner import GuidedLearner
+from slotwise.models.guided.mistakes import Mistakes
 from slotwise.models.guided.outline import MAX_CHOICES, Outline
 from slotwise.models.guided.picks import Picks
 from slotwise.models.guided.rejection import after_rejection
 from slotwise.models.guided.settings import GuidedSettings
 from slotwise.models.guided.targets import steps_of
-from slotwise.models.windows import Source
+from slotwise.models.windows import Source, windows_of_turn
 
 
 def ontology_of(**slots):
@@ -105,6 +108,42 @@ def test_every_move_that_gives_the_label_is_a_target(untrained):
     assert (home.columns, home.spans) == ([KEEP], [])  # old words are no new evidence
     assert (venue.columns, venue.spans) == ([columns.copies], [(red, 1)])
     assert (time.columns, sure.columns) == ([CLEAR], [YES])
+
+
+def test_a_value_that_is_said_again_is_learnt_from_a_wrong_state(untrained):
+    learner, ontology = untrained("guided"), ontology_of(home={}, venue={})
+    state = {"home": "red fox", "venue": "owl"}
+    [lesson] = learner.items_of(dialogue(("red fox , owl", state), ("red fox", state)), ontology)
+    outline = Outline(ontology, learner.tokenizer)
+    for seed in range(6):
+        _, step = steps_of(lesson, outline, learner.windows(lesson), Mistakes(1, Random(seed)))
+        home, venue = step.targets.single
+        assert home.spans and KEEP not in home.columns and venue.columns == [KEEP]
+
+
+def marked(untrained, flag, *turns):
+    """The choices that have the flag at the last of these (system, user) turns."""
+    learner = untrained("guided")
+    ontology = ontology_of(seat={"values": ["economy", "premium economy", "sleeper"]})
+    engine = learner.engine().bound_to(ontology)
+    memory = engine.start()
+    for turn in turns:
+        [window] = windows_of_turn(Exchange(*turn), learner.tokenizer, learner.row)
+        features, _, memory = engine.read(memory, window)
+    choices = engine.outline.slots[0].choices
+    return [value for value, row in choices.items() if features.seen.marker_flags[row, flag]]
+
+
+def test_a_choice_is_spelt_whole_or_in_the_plural(untrained):
+    said = marked(untrained, MarkerFlag.user_said, ("", "premium economy or sleepers"))
+    assert said == ["premium economy", "sleeper"]
+
+
+def test_the_last_offer_stands_for_a_few_turns(untrained):
+    offers, aside = [("economy?", "no"), ("a sleeper?", "how much")], ("$9", "hm")
+    assert marked(untrained, MarkerFlag.offered, *offers) == []
+    assert marked(untrained, MarkerFlag.offered, *offers, aside, aside) == ["sleeper"]
+    assert marked(untrained, MarkerFlag.offered, *offers, *[aside] * 5) == []
 
 
 def test_a_list_learns_its_additions_and_removals(untrained):

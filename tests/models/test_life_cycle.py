@@ -29,7 +29,8 @@ def test_overfit_save_load_same_answers(trained, arch):
 
 
 @pytest.mark.parametrize(
-    "name", ["1/incremental", "1/dss", "1/luna", "2/incremental", "3/incremental", "3/guided"]
+    "name",
+    ["1/incremental", "1/dss", "1/luna", "2/incremental", "3/incremental", "3/guided", "4/guided"],
 )
 def test_a_stored_folder_opens_whole(root, name):
     """These folders are never written again: they stand for those that users have kept."""

@@ -21,7 +21,7 @@ from slotwise.models.tokens import SpecialTokens, Tokenizer
 from slotwise.schemas.sources import read_schema
 from slotwise.values.text import is_none
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 BUNDLED = Path(__file__).parent.parent / "bundled"
 GENERAL = BUNDLED.with_name("bundled_general")  # it takes any schema
 CONFIG, SCHEMA, VALUES, TOKENIZER = "config.json", "schema.json", "values.json", "tokenizer.json"

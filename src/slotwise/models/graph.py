@@ -54,5 +54,9 @@ class Graph:
             self.row = int(self._session.get_modelmeta().custom_metadata_map["row"])
         self._inputs, self._outputs = inputs, list(outputs)
 
+    def width_of(self, name: str) -> int:
+        """The size of an input's last axis."""
+        return int(next(each for each in self._session.get_inputs() if each.name == name).shape[-1])
+
     def __call__(self, arrays: Sequence[Any]) -> list[Any]:
         return self._session.run(self._outputs, dict(zip(self._inputs, arrays, strict=True)))

@@ -14,6 +14,7 @@ from slotwise.models.belief import UNSET, Belief, Guess, answer, suspects, suspi
 from slotwise.models.corrections import Corrections, is_stale, put_in
 from slotwise.models.engine import Engine
 from slotwise.models.guided.arrays import Bound, Kept, Moves, Past, SchemaWords, Seen
+from slotwise.models.guided.choices import Offers
 from slotwise.models.guided.features import Features, Held
 from slotwise.models.guided.items import Items, with_changes
 from slotwise.models.guided.outline import Outline
@@ -45,6 +46,7 @@ class Memory(NamedTuple):
     lists: Mapping[int, Items]  # of the `many` slots
     windows: tuple[ReadWindow, ...]
     last: Kept[Any] | None
+    offers: Offers
     corrections: Corrections
 
 
@@ -64,7 +66,7 @@ class GuidedEngine(Engine[Memory]):
 
     def start(self) -> Memory:
         lists = {j: Items() for j, slot in enumerate(self.outline.slots) if slot.many}
-        return Memory(0, (UNSET,) * len(self.ontology.names), lists, (), None, {})
+        return Memory(0, (UNSET,) * len(self.ontology.names), lists, (), None, {}, {})
 
     def step(
         self,
@@ -93,12 +95,12 @@ class GuidedEngine(Engine[Memory]):
         for j, belief in enumerate(memory.beliefs):
             guesses = memory.lists[j].held if j in memory.lists else belief[:1]
             holdings.append(_held(guesses, memory.turns))
-        features = Features(self.outline, window, holdings, today)
+        features = Features(self.outline, window, holdings, memory.offers, today)
         earlier = memory.windows[1 - WINDOW :]
         moves, kept = self.runner.step(self.bound, features.seen, self._past(memory.last, earlier))
         pointers = kept.fits, kept.pointer_keys, moves.lengths, moves.ends
         windows = (*earlier, ReadWindow(memory.turns, window, *pointers))
-        return features, moves, memory._replace(windows=windows, last=kept)
+        return features, moves, memory._replace(windows=windows, last=kept, offers=features.offers)
 
     def _updated(self, memory: Memory, proposer: Proposer) -> Memory:
         message = memory.windows[-1].text.source(1, memory.turns)
@@ -145,7 +147,7 @@ class GuidedEngine(Engine[Memory]):
         _, corrections = put_in(beliefs, memory.corrections, j, belief, memory.turns)
         if corrections[j].values and not self.outline.slots[j].quotes:
             # A choice quotes no words by which to tell that it only repeats the last window.
-            memory = memory._replace(last=None)
+            memory = memory._replace(last=None, offers={})
         return _holding(memory, j, belief)._replace(corrections=corrections)
 
     def beliefs(self, memory: Memory) -> dict[str, SlotBelief]:

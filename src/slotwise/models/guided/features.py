@@ -10,6 +10,7 @@ import numpy as np
 
 from slotwise.models.guided import wording
 from slotwise.models.guided.arrays import Seen
+from slotwise.models.guided.choices import OFFER_LASTS, Offer, Offers, spelt_choices
 from slotwise.models.guided.outline import SCANNED, Outline, SlotOutline
 from slotwise.models.guided.picks import Picks
 from slotwise.models.windows import Window
@@ -51,6 +52,8 @@ class MarkerFlag(IntEnum):
     user_said = 9
     picked = 10
     yes_or_no = 11
+    offered = 12  # in an earlier window, and neither taken nor replaced since
+    just_offered = 13  # in the window before this one
 
 
 class PairFlag(IntEnum):
@@ -75,7 +78,12 @@ class Features:
     """Makes `seen`. A `many` slot's items get markers of their own, unless they are choices."""
 
     def __init__(
-        self, outline: Outline, window: Window, holdings: Holdings, today: date | None
+        self,
+        outline: Outline,
+        window: Window,
+        holdings: Holdings,
+        offers: Offers,
+        today: date | None,
     ) -> None:
         self._outline, self._window, self._today = outline, window, today
         self._starts = [[a for a, _ in side.tokens.offsets] for side in window.sides]
@@ -83,6 +91,7 @@ class Features:
         self._picks = Picks(window.sides[ASSISTANT].text, window.sides[USER].text)
 
         self.spelt: dict[int, tuple[int, Span]] = {}  # where each choice was last said
+        self.offers: dict[int, Offer] = {}  # that stand after this window
         self._items: dict[tuple[int, str], int] = {}
         rows, slots = list(range(len(outline.marker_slots))), list(outline.marker_slots)
         for j, slot in enumerate(outline.slots):
@@ -115,6 +124,8 @@ class Features:
             self.seen.marker_flags[j, MarkerFlag.yes_or_no] = bool(slot.answers)
             if slot.choices:
                 self._mark_choices(j, slot)
+                if j in offers and not any(held.is_new for held in holdings[j]):
+                    self._mark_offer(j, offers[j])
             elif slot.quotes:
                 self._mark_phrases(j, slot.type)
             for held in holdings[j]:
@@ -177,23 +188,32 @@ class Features:
         return False
 
     def _mark_choices(self, j: int, slot: SlotOutline) -> None:
-        offered: dict[Span, int] = {}
-        for value, marker in slot.choices.items():
-            for side in (ASSISTANT, USER):
-                for span in self._window.mentions[side].of(value.replace("_", " "), slot.type):
-                    tokens = self._tokens(side, span)
-                    for row in (j, marker):
-                        self.seen.pairs[row, tokens, PairFlag.fits] = 1
-                        self.seen.marker_flags[row, MarkerFlag.assistant_said + side] = 1
-                    self.spelt[marker] = side, span
-                    if side == ASSISTANT:
-                        offered[span] = marker
+        offered, said = (spelt_choices(slot, mentions) for mentions in self._window.mentions)
+        for side, places in enumerate((offered, said)):
+            for span, marker in places.items():
+                tokens = self._tokens(side, span)
+                for row in (j, marker):
+                    self.seen.pairs[row, tokens, PairFlag.fits] = 1
+                    self.seen.marker_flags[row, MarkerFlag.assistant_said + side] = 1
+                self.spelt[marker] = side, span
+        if offered:
+            self.offers[j] = Offer(tuple(offered.values()), age=1)
         for start, end in self._mark_picked(j, list(offered)):
             for span, marker in offered.items():
                 if start <= span[0] < end:
                     self.seen.marker_flags[marker, MarkerFlag.picked] = 1
             for marker in slot.choices.values():
                 self.seen.pairs[marker, self._tokens(ASSISTANT, (start, end)), PairFlag.picked] = 1
+
+    def _mark_offer(self, j: int, offer: Offer) -> None:
+        """An earlier offer, unless this window has a new one."""
+        if j in self.offers:
+            return
+        rows = [j, *offer.markers]
+        self.seen.marker_flags[rows, MarkerFlag.offered] = 1
+        self.seen.marker_flags[rows, MarkerFlag.just_offered] = offer.age == 1
+        if offer.age < OFFER_LASTS:
+            self.offers[j] = offer._replace(age=offer.age + 1)
 
     def _mark_picked(self, j: int, offered: list[Span]) -> list[Span]:
         picked = self._picks.among(offered)

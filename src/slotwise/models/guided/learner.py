@@ -17,11 +17,14 @@ from slotwise.models.encoder import Encoder
 from slotwise.models.engine import Engine
 from slotwise.models.guided.engine import GuidedEngine
 from slotwise.models.guided.export import InTorch, as_tensors, save_int8
+from slotwise.models.guided.features import MarkerFlag
 from slotwise.models.guided.lesson import Lesson, varied
 from slotwise.models.guided.loss import dialogue_loss
+from slotwise.models.guided.mistakes import Mistakes
 from slotwise.models.guided.network import Network
 from slotwise.models.guided.outline import Outline
 from slotwise.models.guided.settings import FIRST_POSITION, ROW, GuidedSettings
+from slotwise.models.guided.swaps import Pools, pools_of, swapped
 from slotwise.models.guided.targets import steps_of
 from slotwise.models.kernels import dequantised, rounded
 from slotwise.models.learner import Learner, Part, chunks, encoder_and_heads
@@ -40,7 +43,11 @@ class GuidedLearner(Learner[GuidedSettings, Lesson]):
         self.network = Network(encoder)
         self.row = min(ROW, encoder.max_tokens - FIRST_POSITION)
         self._start: dict[str, Tensor] = {}
+        self._pools: Pools = {}
         self._checked: set[Ontology] = set()
+
+    def study(self, examples: Sequence[Example]) -> None:
+        self._pools = pools_of(examples)
 
     def items(self, example: Example) -> list[Lesson]:
         return [Lesson(self.ontology, *example)]
@@ -75,10 +82,13 @@ class GuidedLearner(Learner[GuidedSettings, Lesson]):
     def forward(self, batch: list[Lesson], random: Random, progress: float) -> Tensor:
         weights = rounded(self.network) if progress >= self.settings.round_from else {}
         total = torch.zeros((), device=self.device)
+        mistakes = Mistakes(self.settings.mistakes, random)
         for group in _by_schema(batch):
             lessons = varied(group, self.settings, random)
             outline = Outline(lessons[0].ontology, self.tokenizer)
-            dialogues = [steps_of(each, outline, self.windows(each)) for each in lessons]
+            if share := self.settings.swap_values:
+                lessons = [swapped(each, outline, self._pools, share, random) for each in lessons]
+            dialogues = [steps_of(each, outline, self.windows(each), mistakes) for each in lessons]
             schema = as_tensors(outline.words, self.device)
             seen = [
                 [as_tensors(step.features.seen, self.device) for step in steps]
@@ -101,7 +111,8 @@ class GuidedLearner(Learner[GuidedSettings, Lesson]):
 
     def inherit(self, weights: dict[str, Tensor], source: Ontology) -> None:
         """No weight belongs to one slot or value, so all of them carry over to any schema."""
-        self.load_state_dict(dequantised(weights, dithered=self.settings.round_from == 0))
+        weights = dequantised(weights, dithered=self.settings.round_from == 0)
+        self.load_state_dict(_with_every_flag(weights))
         if self.settings.keep_start:
             self._start = copy.deepcopy(self.network.state_dict())
 
@@ -112,6 +123,16 @@ class GuidedLearner(Learner[GuidedSettings, Lesson]):
         for name, start in self._start.items():
             weights[name].lerp_(start.to(self.device), self.settings.keep_start)
         return network
+
+
+def _with_every_flag(weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Format 3 has fewer marker flags. The others start with no effect."""
+    had = len(weights["network.marker_flags"])
+    for name in ("network.marker_flags", "network.heads.choice_hints"):
+        rows = weights[name]
+        added = rows.new_zeros(len(MarkerFlag) - had, rows.shape[1])
+        weights[name] = torch.cat([rows[:had], added, rows[had:]])
+    return weights
 
 
 def _by_schema(lessons: Sequence[Lesson]) -> list[list[Lesson]]:

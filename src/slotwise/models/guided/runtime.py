@@ -25,6 +25,7 @@ class InOnnx:
         self._bind = Graph(folder, BINDING_GRAPH, SchemaWords._fields, Bound._fields)
         self._step = Graph(folder, GRAPH, STEP_INPUTS, STEP_OUTPUTS)
         self.row = self._step.row
+        self._flag_count = self._step.width_of("marker_flags")  # format 3 has fewer
 
     def bind(self, schema: SchemaWords[Any]) -> Bound[Any]:
         return Bound(*self._bind(schema))
@@ -32,6 +33,7 @@ class InOnnx:
     def step(
         self, bound: Bound[Any], seen: Seen[Any], past: Past[Any]
     ) -> tuple[Moves[Any], Kept[Any]]:
+        seen = seen._replace(marker_flags=seen.marker_flags[:, : self._flag_count])
         outputs, moves = self._step([*bound, *seen, *past]), len(Moves._fields)
         return Moves(*outputs[:moves]), Kept(*outputs[moves:])
 

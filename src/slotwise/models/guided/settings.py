@@ -21,6 +21,8 @@ class GuidedSettings(Settings):
     round_from: Share = 0.0  # the share of the run after which it trains the weights as saved
     keep_start: Share = 0.0  # how much of the saved model is the one that the run went on from
 
+    mistakes: Share = 0.15  # held values that are shown as missed or wrong, if said again
+    swap_values: Share = 0.0
     trim_endings: Share = 0.7
     drop_descriptions: Share = 0.0
     drop_types: Share = 0.0

@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from slotwise.core.labels import Label, Labels
+from slotwise.core.labels import Label, Labels, is_update
 from slotwise.models.guided.arrays import ANY, CLEAR, KEEP, NO, YES, Columns
 from slotwise.models.guided.features import Features, Held, MarkerFlag
 from slotwise.models.guided.lesson import Lesson
+from slotwise.models.guided.mistakes import Mistakes
 from slotwise.models.guided.outline import Outline, SlotOutline
 from slotwise.models.guided.settings import MAX_SPAN, WINDOW
 from slotwise.models.tokens import tokens_within
@@ -61,14 +62,22 @@ class _Place(NamedTuple):
     words: str
 
 
-def steps_of(lesson: Lesson, outline: Outline, turns: Sequence[Sequence[Window]]) -> list[Step]:
+def steps_of(
+    lesson: Lesson,
+    outline: Outline,
+    turns: Sequence[Sequence[Window]],
+    mistakes: Mistakes | None = None,
+) -> list[Step]:
     """A step for each window. In a turn of several, only the last has targets."""
     teacher = _Teacher(lesson, outline)
     steps: list[Step] = []
     for windows, labels in zip(turns, lesson.labels, strict=True):
         teacher.forget_per_turn_slots()
+        if mistakes:
+            teacher.err(mistakes, windows[-1], labels)
         for window in windows:
-            features = Features(outline, window, teacher.holdings, lesson.today)
+            offers = steps[-1].features.offers if steps else {}
+            features = Features(outline, window, teacher.holdings, offers, lesson.today)
             teacher.see(window, features)
             targets = teacher.move_to(labels) if window is windows[-1] else Targets()
             steps.append(Step(window, features, targets))
@@ -91,6 +100,18 @@ class _Teacher:
         for j, slot in enumerate(self.outline.slots):
             if slot.per_turn:
                 self.holdings[j] = []
+
+    def err(self, mistakes: Mistakes, window: Window, labels: Labels) -> None:
+        """Show some values that this turn leaves alone as if the tracker had got them wrong."""
+        right, self.before = list(self.holdings), dict(self.before)
+        for j, slot in enumerate(self.outline.slots):
+            if slot.many or not right[j] or is_update(slot.name, self.before, labels):
+                continue
+            shown = mistakes.shown(self.outline, right, j, window)
+            if shown != right[j]:
+                self.holdings[j] = shown
+                if shown:
+                    self.before[slot.name] = Label.of(shown[0].value)
 
     def see(self, window: Window, features: Features) -> None:
         self.in_sight = [*self.in_sight, window][-WINDOW:]
