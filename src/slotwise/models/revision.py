@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from slotwise.models.arithmetic import work_out
 from slotwise.models.belief import Belief, Guess, updated, value_key
 from slotwise.models.corrections import Corrections, Overruled, is_stale, redirected
 from slotwise.models.quoting import UNREAD, Quoting
@@ -72,6 +73,7 @@ def settled(quoting: Quoting, beliefs: list[Belief], message: Source) -> tuple[B
         _keep_names_whole(quoting, beliefs, message)
     _start_ranges(quoting, beliefs, message)
     _amend(quoting, beliefs, message)
+    work_out(quoting, beliefs, message)
     return tuple(beliefs)
 
 
