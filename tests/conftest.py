@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import fake_llm
 import pytest
 from hypothesis import settings
 from toy import SCHEMA, WORDS, toy_dialogues
@@ -144,3 +145,13 @@ def cli(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture
+def llm_server(monkeypatch):
+    """A stand-in for an LLM's server. No key or address of the real environment is in reach."""
+    for name in "OPENAI_API_KEY", "SLOTWISE_LLM_API_KEY":
+        monkeypatch.delenv(name, raising=False)
+    with fake_llm.serving() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        yield server

@@ -17,6 +17,9 @@ from slotwise.schemas.sources import read_schema
 from slotwise.scoring.api import compare, score
 from slotwise.scoring.comparison import Comparison
 from slotwise.scoring.scores import Scores
+from slotwise.teaching.inventing import invent
+from slotwise.teaching.labelling import label
+from slotwise.teaching.llm import LLM
 from slotwise.teaching.tool_labels import label_from_tool_calls
 from slotwise.tracking.evaluation import evaluate
 from slotwise.tracking.session import Session
@@ -26,6 +29,7 @@ from slotwise.training.checks import check
 from slotwise.version import __version__
 
 __all__ = [
+    "LLM",
     "Alternative",
     "Comparison",
     "Dialogue",
@@ -44,6 +48,8 @@ __all__ = [
     "check",
     "compare",
     "evaluate",
+    "invent",
+    "label",
     "label_from_tool_calls",
     "load",
     "read",

@@ -18,7 +18,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(dialogues.track, chat.chat, teaching.label, training.train, training.check),
+    *(dialogues.track, chat.chat, teaching.label, teaching.invent),
+    *(training.train, training.check),
     *(scoring.evaluate, scoring.score, scoring.compare, dialogues.convert, serve.serve),
 ):
     app.command()(command)

@@ -19,6 +19,7 @@ WITH_NONE = 2  # from this version on, `none` in a state is a value, and does no
 WITH_UNKNOWN = 3  # from this version on, a message may list the slots that its state leaves open
 
 UNDIVIDED = "undivided"  # a field that ConvLab-3's reader adds for scoring
+LABELLED_BY = "labelled_by_model"
 
 Held = TypeVar("Held")
 
@@ -125,7 +126,7 @@ class Dialogue(BaseModel):
                         message.state[name] = as_many(items_of(value))
             if unknown := self.unknown_at(message):
                 standing = self._unexpired(dict.fromkeys(unknown), turn, schema)
-                setattr(message, UNKNOWN_SLOTS, list(standing))
+                (message.model_extra or {})[UNKNOWN_SLOTS] = list(standing)
         return shaped
 
     def _unexpired(self, state: Mapping[str, Held], turn: int, schema: Schema) -> dict[str, Held]:
@@ -152,6 +153,12 @@ class Dialogue(BaseModel):
     def schema_id(self) -> str | None:
         """What the "schema" field names. A user's own file may mean something else by it."""
         name = (self.model_extra or {}).get("schema")
+        return name if isinstance(name, str) else None
+
+    @property
+    def labelling_model(self) -> str | None:
+        """The LLM that labelled the dialogue, if it says that one did."""
+        name = (self.model_extra or {}).get(LABELLED_BY)
         return name if isinstance(name, str) else None
 
     @property

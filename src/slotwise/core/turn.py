@@ -10,6 +10,7 @@ from slotwise.core.beliefs import SlotBelief
 from slotwise.core.filling import Filling
 from slotwise.core.labels import State, Value, value_keys
 from slotwise.core.ontology import Ontology
+from slotwise.core.schema import Schema
 from slotwise.errors import SlotwiseError
 
 
@@ -57,6 +58,16 @@ class Turn:
         if setting is None:
             raise SlotwiseError("This turn has no schema. Use one that a session returned.")
         return setting
+
+    @property
+    def schema(self) -> Schema:
+        """The slots that were tracked."""
+        return self._known.ontology.schema
+
+    @property
+    def today(self) -> date | None:
+        """The day of the conversation, if the tracker was told it."""
+        return self._known.today
 
     def _filling(self) -> Filling:
         return Filling(self._known.ontology, self.state, self._known.today)

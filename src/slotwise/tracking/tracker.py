@@ -131,7 +131,7 @@ class Tracker:
         timeline, lists = self._timeline, {**self._timeline.lists, **own}
         if any(self.schema.slots[name].values for name in own):
             timeline = self._unlisted.with_choices(lists)
-        return replace(timeline, lists=lists, today=_as_date(today))
+        return replace(timeline, lists=lists, today=as_date(today))
 
     def session(
         self,
@@ -194,7 +194,7 @@ class Tracker:
         """The rules for each dialogue of a corpus. Worker processes can be sent them."""
         sent = copy(self)
         sent._given = self._given and self._given.plain()
-        return Timelines(partial(sent.timeline, None, _as_date(today)), sent._timeline_under)
+        return Timelines(partial(sent.timeline, None, as_date(today)), sent._timeline_under)
 
     def _timeline_under(self, schema: Schema) -> Timeline:
         if self._values:
@@ -235,7 +235,8 @@ def _digest(*parts: object) -> bytes:
     return hashlib.sha256(json.dumps(parts, default=plain).encode()).digest()
 
 
-def _as_date(today: date | str | None) -> date | None:
+def as_date(today: date | str | None) -> date | None:
+    """The day that a caller gave as `today`."""
     if isinstance(today, datetime):
         return today.date()
     try:

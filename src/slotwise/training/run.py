@@ -134,6 +134,8 @@ def _device(learner: Learner[Any, Any]) -> str:
 
 def _story(plan: Plan, data: Data, learner: Learner[Any, Any], record: Record) -> dict[str, Any]:
     inherited = plan.start.config.training.get("credit", []) if plan.start else []
+    teachers = sorted({dialogue.labelling_model or "" for dialogue in data.train} - {""})
+    taught = [f"Training dialogues were model-labelled by {name}." for name in teachers]
     return {
         "dialogues": len(data.train),
         "turns": data.turns,
@@ -142,7 +144,7 @@ def _story(plan: Plan, data: Data, learner: Learner[Any, Any], record: Record) -
         "best_step": record.best_step,
         "minutes": round(record.seconds / 60, 1),
         "device": _device(learner),
-        "credit": list(dict.fromkeys(filter(None, [*inherited, learner.settings.credit]))),
+        "credit": list(dict.fromkeys(filter(None, [*inherited, learner.settings.credit, *taught]))),
     }
 
 
