@@ -13,11 +13,12 @@ from fastapi.staticfiles import StaticFiles
 from slotwise.core.schema import Schema
 from slotwise.errors import SlotwiseError, explain
 from slotwise.pages import SHARED
+from slotwise.schemas.text import Mistake, parse_schema_text
 from slotwise.server.guard import Guard
 from slotwise.server.metrics import Metrics
 from slotwise.server.replay import Replayer
 from slotwise.server.settings import ServerSettings
-from slotwise.server.shapes import Health, Problem, TrackAnswer, TrackRequest
+from slotwise.server.shapes import Health, Problem, SchemaText, TrackAnswer, TrackRequest
 from slotwise.tracking.tracker import Tracker
 from slotwise.version import __version__
 
@@ -68,6 +69,16 @@ def create_app(tracker: Tracker, settings: ServerSettings) -> FastAPI:
         metrics.turns.labels("cached").inc(reused)
         metrics.cache_bytes.set(replay.cached_bytes)
         return JSONResponse(answer)
+
+    @app.post("/v1/track/schema", include_in_schema=False)
+    def typed_schema(request: SchemaText) -> JSONResponse:
+        """For the playground: a typed schema's slots, and what a request would give for it."""
+        try:
+            typed = parse_schema_text(request.text)
+        except Mistake as mistake:
+            return JSONResponse({"detail": str(mistake), "line": mistake.line}, 422)
+        slots = typed.schema.model_dump(exclude_defaults=True)["slots"]
+        return JSONResponse({"slots": slots, "source": typed.source})
 
     @app.get("/v1/schema", response_model_exclude_defaults=True)
     async def schema() -> Schema:

@@ -78,9 +78,11 @@ class Guard:
             raise Refusal(403, "Pages of other sites may not call this server.")
         if key and path.startswith(KEYED):
             scheme, _, token = headers.get("authorization", "").partition(" ")
-            given = token if scheme.lower() == "bearer" else headers.get("x-api-key", "")
+            given = token.strip() if scheme.lower() == "bearer" else headers.get("x-api-key", "")
             if not hmac.compare_digest(given.encode("latin-1"), key.encode()):
                 detail = "Send the API key as 'Authorization: Bearer KEY'."
+                if given:
+                    detail = "That is not this server's API key."
                 raise Refusal(401, detail, {"WWW-Authenticate": "Bearer"})
 
 

@@ -109,6 +109,10 @@ class TrackAnswer(BaseModel):
     invalid: dict[str, str] = Field(description="The slots that the schema would refuse, and why.")
 
 
+class SchemaText(BaseModel):
+    text: StrictStr
+
+
 class Health(BaseModel):
     status: Literal["ok"] = "ok"
 
