@@ -112,6 +112,7 @@ def test_prediction_shapes_both_ways(tmp_path, shape):
     written = json.loads((tmp_path / "p.json").read_text())
     if shape == "mwzeval":
         assert written["sng1"][1]["state"]["train"] == {"leave": "09:15", "day": "dontcare"}
+        assert written["sng1"][1]["state"]["hotel"] == {"bookday": "monday"}
     else:
         assert written[0]["predictions"]["state"]["hotel"] == {"book day": "", "price range": ""}
         with pytest.raises(SlotwiseError, match="same order"):

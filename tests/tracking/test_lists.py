@@ -98,11 +98,6 @@ def test_typed_items_are_scored_in_their_final_form():
     assert slotwise.score([gold], [predicted], schema=SCHEMA).joint_goal_accuracy == 1
 
 
-def test_a_list_is_refused_for_a_slot_of_one_value():
-    with pytest.raises(slotwise.SlotwiseError, match="many: true"):
-        slotwise.score([dialogue({"name": "a"})], [dialogue({"name": ["a"]})], schema=SCHEMA)
-
-
 @pytest.mark.parametrize("name", ["review.csv", "review.xlsx"])
 def test_lists_come_back_from_a_sheet(tmp_path, name):
     schema = slotwise.read_schema(SCHEMA)

@@ -25,7 +25,7 @@ def convert(data: dict[str, Any], domains: labels.Domains) -> Iterator[Dialogue]
 def _nested(state: labels.Slots) -> dict[str, dict[str, str]]:
     return {
         domain: {
-            _NAMES.get(slot, slot).removeprefix("book") if domain in labels.DOMAINS else slot: value
+            _NAMES.get(slot, slot) if domain in labels.DOMAINS else slot: value
             for slot, value in slots.items()
         }
         for domain, slots in labels.nested_state(state).items()

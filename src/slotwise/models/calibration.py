@@ -42,7 +42,7 @@ class Calibration(BaseModel):
         return 1 / (1 + math.exp(-self.slope * _logit(confidence) - self.offset))
 
 
-def fit_calibration(outcomes: Sequence[tuple[float, bool]]) -> Calibration:
+def fit_calibration(outcomes: Sequence[tuple[float, float]]) -> Calibration:
     """Logistic regression of rightness on the confidence's logit, by majorised Newton steps."""
     inputs = np.array([[_logit(confidence), 1.0] for confidence, _ in outcomes]).reshape(-1, 2)
     right = np.array([is_right for _, is_right in outcomes], float)

@@ -22,7 +22,7 @@ def read_gold(gold: Corpus, protocol: str, schema: Schema | None) -> tuple[list[
     if rule is Sgd:
         dialogues, own_schema = gold.read_with_schema("test")
         labelled = gold_dialogues(dialogues)
-        return labelled, rule(own_schema or schema or labelled[0].own_schema)
+        return labelled, Sgd.set_up(own_schema or schema or labelled[0].own_schema, labelled)
     return gold_dialogues(gold.read("test")), rule(schema)
 
 
@@ -68,7 +68,7 @@ def score(
     dialogues, rule = _gold_under(corpus, protocol, schema)
     seen = None if train is None else _values_in(corpus.companion(train))
     predicted = _read_predictions(predictions, corpus)
-    pairs = pair_up(dialogues, predicted, missing_as_wrong, rule.schema)
+    pairs = pair_up(dialogues, predicted, missing_as_wrong, rule.schema, rule.keeps_none)
     scores = score_pairs(pairs, rule, Background(rule.schema, seen))
     if report:
         write_report(scores, report)
@@ -93,6 +93,6 @@ def compare(
     both = []
     for predictions in (a, b):
         predicted = _read_predictions(predictions, corpus)
-        pairs = pair_up(dialogues, predicted, missing_as_wrong, rule.schema)
+        pairs = pair_up(dialogues, predicted, missing_as_wrong, rule.schema, rule.keeps_none)
         both.append(score_pairs(pairs, rule, Background(rule.schema)))
     return compare_scores(*both)

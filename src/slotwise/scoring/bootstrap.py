@@ -18,14 +18,18 @@ def counts(dialogues: Sequence[Sequence[Verdict]], slot_counts: Sequence[int]) -
     rows = []
     for verdicts, slots in zip(dialogues, slot_counts, strict=True):
         joint = [score for verdict in verdicts for score in verdict.joint]
-        right_slots = sum(max(0, slots - len(v.errors)) * v.predicted for v in verdicts)
-        found = sum(slot not in v.errors for v in verdicts for slot in v.labels)
+        right_slots, found, set_slots = 0.0, 0.0, 0
+        for verdict in verdicts:
+            earned = sum(verdict.credits.values())
+            right_slots += max(0, slots - len(verdict.credits) + earned) * verdict.predicted
+            found += earned
+            set_slots += len(verdict.scored(verdict.labels)) + len(verdict.scored(verdict.state))
         rows.append(
             [
                 (sum(joint), len(joint)),
                 (right_slots, slots * len(verdicts)),
-                (2 * found, sum(len(v.labels) + len(v.state) for v in verdicts)),
-                (sum(v.changes_right for v in verdicts), len(verdicts)),
+                (2 * found, set_slots),
+                (sum(v.changes_credit for v in verdicts), len(verdicts)),
             ]
         )
     return np.array(rows, np.float64)

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import prod
+from statistics import fmean
 from typing import Any
 
 from slotwise.core.labels import Label, as_text
@@ -19,16 +21,22 @@ def _share(outcomes: Sequence[float], unit: str, name: str = "accuracy") -> dict
 def by_domain(turns: Iterable[Verdict]) -> dict[str, Any]:
     """Joint accuracy over a domain's slots, in the turns where either side sets one of them.
 
-    In a corpus of many schemas, each is a domain.
+    In a corpus of many schemas, each is a domain. Where frames are scored, each service is.
     """
-    outcomes = defaultdict(list)
+    outcomes: dict[str, list[float]] = defaultdict(list)
     for turn in turns:
         if turn.schema_id is not None:
-            outcomes[turn.schema_id].append(turn.right)
-            continue
-        wrong = {slot.split("-")[0] for slot in turn.errors}
-        for domain in {slot.split("-")[0] for slot in (*turn.labels, *turn.state) if "-" in slot}:
-            outcomes[domain].append(domain not in wrong)
+            outcomes[turn.schema_id] += turn.joint
+        elif turn.frames is not None:
+            for service, score in zip(turn.frames, turn.joint, strict=True):
+                outcomes[service].append(score)
+        else:
+            credits = defaultdict(list)
+            for slot, credit in turn.credits.items():
+                if "-" in slot:
+                    credits[slot.split("-")[0]].append(credit)
+            for domain, own in credits.items():
+                outcomes[domain].append(prod(own))
     return {d: _share(outcomes[d], "turns", "joint_goal_accuracy") for d in sorted(outcomes)}
 
 
@@ -44,10 +52,14 @@ def by_slot(turns: Iterable[Verdict]) -> dict[str, Any]:
 
 
 def _by_slot(turns: Sequence[Verdict]) -> dict[str, Any]:
-    gold = Counter(slot for turn in turns for slot in turn.labels)
-    predicted = Counter(slot for turn in turns for slot in turn.state)
-    found = Counter(slot for turn in turns for slot in turn.labels if slot not in turn.errors)
-    wrong = Counter(slot for turn in turns if turn.predicted for slot in turn.errors)
+    gold = Counter(slot for turn in turns for slot in turn.scored(turn.labels))
+    predicted = Counter(slot for turn in turns for slot in turn.scored(turn.state))
+    found: dict[str, float] = defaultdict(float)
+    wrong: dict[str, float] = defaultdict(float)
+    for turn in turns:
+        for slot, credit in turn.credits.items():
+            found[slot] += credit
+            wrong[slot] += (1 - credit) * turn.predicted
     answered = sum(turn.predicted for turn in turns)
     return {
         slot: {
@@ -76,10 +88,13 @@ def by_closedness(turns: Sequence[Verdict], schema: Schema) -> dict[str, Any] | 
     closed = {name for name, slot in schema.slots.items() if slot.choices}
     if not 0 < len(closed) < len(schema.slots):
         return None
-    return {
-        "categorical": sum(t.predicted and closed.isdisjoint(t.errors) for t in turns) / len(turns),
-        "non_categorical": sum(t.predicted and closed >= set(t.errors) for t in turns) / len(turns),
-    }
+    of_closed, of_others = [], []
+    for turn in turns:
+        of_closed += turn.joint_without(turn.errors.keys() - closed)
+        of_others += turn.joint_without(closed)
+    if not of_closed:  # no turn has a frame
+        return None
+    return {"categorical": fmean(of_closed), "non_categorical": fmean(of_others)}
 
 
 def listed_in(values: Mapping[str, Iterable[str]]) -> Callable[[str, Label], bool]:
@@ -99,8 +114,8 @@ def by_novelty(turns: Iterable[Verdict], seen: Mapping[str, Iterable[str]]) -> d
     is_seen = listed_in(seen)
     outcomes: dict[bool, list[float]] = {True: [], False: []}
     for turn in turns:
-        for slot, label in turn.labels.items():
-            outcomes[is_seen(slot, label)].append(slot not in turn.errors)
+        for slot in turn.scored(turn.labels):
+            outcomes[is_seen(slot, turn.labels[slot])].append(turn.credits[slot])
     return {"seen": _share(outcomes[True], "values"), "unseen": _share(outcomes[False], "values")}
 
 
@@ -108,23 +123,23 @@ def out_of_reach(turns: Iterable[Verdict], candidates: Mapping[str, Iterable[str
     """How many gold values are missing from the only values that their slot can take."""
     is_listed = listed_in(candidates)
     return sum(
-        slot in candidates and not is_listed(slot, label)
+        slot in candidates and not is_listed(slot, turn.labels[slot])
         for turn in turns
-        for slot, label in turn.labels.items()
+        for slot in turn.scored(turn.labels)
     )
 
 
-def confidences(turns: Iterable[Verdict]) -> list[tuple[float, bool]]:
-    """Each filled slot's confidence, where it has one, and whether it was right."""
+def confidences(turns: Iterable[Verdict]) -> list[tuple[float, float]]:
+    """Each filled slot's confidence, where it has one, and its credit."""
     return [
-        (confidence, slot not in turn.errors)
+        (confidence, turn.credits[slot])
         for turn in turns
-        for slot in turn.state
+        for slot in turn.scored(turn.state)
         if slot in turn.details and 0 <= (confidence := turn.details[slot].confidence) <= 1
     ]
 
 
-def calibration(outcomes: Sequence[tuple[float, bool]]) -> dict[str, Any] | None:
+def calibration(outcomes: Sequence[tuple[float, float]]) -> dict[str, Any] | None:
     """Expected calibration error over equal-width bins, and what asking below each would catch."""
     if not outcomes:
         return None
@@ -140,12 +155,15 @@ def calibration(outcomes: Sequence[tuple[float, bool]]) -> dict[str, Any] | None
         for at, group in sorted(groups.items())
     ]
     error = sum(abs(b["confidence"] - b["accuracy"]) * b["values"] for b in bins) / len(outcomes)
-    wrong = [confidence for confidence, right in outcomes if not right]
+    wrong = [(confidence, 1 - right) for confidence, right in outcomes if right < 1]
+    lost = sum(own for _, own in wrong)
     thresholds = [
         {
             "threshold": threshold,
             "asked": sum(confidence < threshold for confidence, _ in outcomes) / len(outcomes),
-            "errors_caught": sum(c < threshold for c in wrong) / len(wrong) if wrong else None,
+            "errors_caught": sum(own for c, own in wrong if c < threshold) / lost
+            if wrong
+            else None,
         }
         for threshold in (0.5, 0.7, 0.8, 0.9, 0.95)
     ]

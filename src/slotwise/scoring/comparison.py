@@ -1,10 +1,12 @@
 """Whether two systems really differ, by a paired bootstrap over dialogues."""
 
 from dataclasses import asdict, dataclass
+from statistics import fmean
 from typing import Any
 
 from slotwise.scoring import bootstrap
 from slotwise.scoring.scores import Scores
+from slotwise.scoring.verdicts import Verdict
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,8 @@ def compare_scores(a: Scores, b: Scores) -> Comparison:
         {
             "id": number if dialogue.id is None else dialogue.id,
             "turns": len(ours),
-            "a": sum(turn.right for turn in ours),
-            "b": sum(turn.right for turn in theirs),
+            "a": _right_turns(ours),
+            "b": _right_turns(theirs),
         }
         for number, ((dialogue, ours), (_, theirs)) in enumerate(
             zip(a.judged, b.judged, strict=True), 1
@@ -58,6 +60,12 @@ def compare_scores(a: Scores, b: Scores) -> Comparison:
         _differing(dialogues),
         (a.signature, b.signature),
     )
+
+
+def _right_turns(turns: list[Verdict]) -> float:
+    """A turn with part credit counts in part. Without any, this is a whole number."""
+    total = round(sum(fmean(turn.joint or [1]) for turn in turns), 2)
+    return int(total) if total == int(total) else total
 
 
 def _accuracy(scores: Scores, slot: str) -> float:

@@ -7,7 +7,7 @@ from slotwise.core.dialogue import Dialogue
 from slotwise.core.schema import Schema, Slot
 from slotwise.scoring.lists import with_lists
 from slotwise.scoring.pairing import Pair
-from slotwise.scoring.protocols import Strict
+from slotwise.scoring.protocols import Frames, Strict
 from slotwise.scoring.typed_labels import declared_types, with_typed_labels
 from slotwise.scoring.verdicts import Verdict, judge
 
@@ -34,7 +34,7 @@ def judge_under(schema: Schema, pair: Pair, protocol: Strict) -> list[Verdict]:
 
     One schema has too few labels to show whether they are raw, so their typed form always counts.
     """
-    [pair] = with_lists([pair], schema)
+    [pair] = with_lists([pair], schema, protocol)
     pair = with_typed_labels(pair, declared_types(schema))
     return _named_in_full(pair.gold, judge(pair, protocol.under(schema)))
 
@@ -46,8 +46,17 @@ def _named_in_full(dialogue: Dialogue, verdicts: Sequence[Verdict]) -> list[Verd
             labels=full_names(dialogue, verdict.labels),
             state=full_names(dialogue, verdict.state),
             details=full_names(dialogue, verdict.details),
+            credits=full_names(dialogue, verdict.credits),
+            frames=verdict.frames and _frames_in_full(dialogue, verdict.frames),
             errors=full_names(dialogue, verdict.errors),
             schema_id=dialogue.schema_id,
         )
         named.append(renamed)
+    return named
+
+
+def _frames_in_full(dialogue: Dialogue, frames: Frames) -> Frames:
+    named = {}
+    for service, slots in frames.items():
+        named[service] = list(full_names(dialogue, dict.fromkeys(slots)))
     return named

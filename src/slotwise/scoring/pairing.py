@@ -7,7 +7,7 @@ from datetime import date
 from typing import TypeVar
 
 from slotwise.core.beliefs import Reported
-from slotwise.core.dialogue import Dialogue, unique
+from slotwise.core.dialogue import WITH_NONE, Dialogue, unique
 from slotwise.core.labels import Labels, State, items_of
 from slotwise.core.message import Message
 from slotwise.core.ontology import labels_under
@@ -30,6 +30,7 @@ class Pair:
     predicted: list[State | None]
     details: list[dict[str, Reported]]  # each turn's "slots", where the system gave them
     today: date | None = None
+    with_spellings: frozenset[str] = frozenset()  # slots for which several were predicted
 
 
 def gold_dialogues(dialogues: Iterable[Dialogue]) -> list[Dialogue]:
@@ -46,18 +47,32 @@ def pair_up(
     predictions: Iterable[Dialogue],
     missing_as_wrong: bool = False,
     schema: Schema | None = None,
+    keeps_none: bool = False,
 ) -> list[Pair]:
-    """By id where both sides have ids, and otherwise by order."""
+    """By id where both sides have ids, and otherwise by order.
+
+    With `keeps_none`, `None` is a value of any slot, in a file of any version.
+    """
     predicted = list(predictions)
+    if keeps_none:
+        gold, predicted = list(map(_keeping_none, gold)), list(map(_keeping_none, predicted))
     pairs = []
     for dialogue, other in zip(gold, _counterparts(gold, predicted), strict=True):
-        pairs.append(_pair(dialogue, other, schema))
+        pairs.append(_pair(dialogue, other, None if keeps_none else schema))
     if not missing_as_wrong:
         fix = "Predict every turn, or pass --missing-as-wrong to count such turns as wrong."
         for pair in pairs:
             _refuse_missing(pair, fix)
     respelt = any(each.repairs == REPAIRS for each in predicted)
     return _under_one_name(pairs, None if gold[0].own_schema else schema, respelt)
+
+
+def _keeping_none(dialogue: Dialogue) -> Dialogue:
+    if not dialogue.none_is_value:
+        for message in dialogue.user_messages:
+            if any("None" in items_of(value) for value in (message.state or {}).values()):
+                return dialogue.model_copy(update={"format_version": WITH_NONE})
+    return dialogue
 
 
 def labelled_slots(pairs: Iterable[Pair]) -> set[str]:
@@ -208,6 +223,9 @@ def _refuse_missing(pair: Pair, fix: str) -> None:
 
 def _pair(gold: Dialogue, predicted: Dialogue | None, schema: Schema | None = None) -> Pair:
     labels = labels_under(gold.own_schema, gold) if gold.own_schema else gold.labels(schema)
+    schema = gold.own_schema or schema
+    if predicted and schema:
+        predicted = predicted.shaped_by(schema)
     messages = predicted.user_messages if predicted else []
     if len(messages) > len(labels):
         raise SlotwiseError(
@@ -216,16 +234,18 @@ def _pair(gold: Dialogue, predicted: Dialogue | None, schema: Schema | None = No
         )
     missing = len(labels) - len(messages)
     none_is_value = predicted is not None and predicted.none_is_value
-    states = [_state(message, none_is_value) for message in messages] + [None] * missing
+    states = [_state(message, none_is_value, schema) for message in messages] + [None] * missing
     details = [message.details for message in messages] + [{}] * missing
     return Pair(gold, labels, states, details, gold.today)
 
 
-def _state(message: Message, none_is_value: bool) -> State | None:
+def _state(message: Message, none_is_value: bool, schema: Schema | None) -> State | None:
+    """As in the labels, a schema lets `none` be a value only of the slots that list it."""
     if message.state is None:
         return None
     state: State = {}
     for name, value in message.state.items():
-        if items := [item for item in items_of(value) if not is_unset(item, none_is_value)]:
+        takes_none = none_is_value and (schema is None or schema.lists_none(name))
+        if items := [item for item in items_of(value) if not is_unset(item, takes_none)]:
             state[name] = value if isinstance(value, str) else items
     return state

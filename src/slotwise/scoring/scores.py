@@ -73,7 +73,7 @@ def score_pairs(pairs: Sequence[Pair], protocol: Strict, background: Background)
         background, slots = replace(background, schema=together), len(together.slots)
         repairs.add("typed")
     else:
-        pairs = with_lists(pairs, background.schema)
+        pairs = with_lists(pairs, background.schema, protocol)
         if background.schema and (raw := raw_slots(pairs, background.schema)):
             pairs = [with_typed_labels(pair, raw) for pair in pairs]
             repairs.add("typed")
@@ -82,6 +82,7 @@ def score_pairs(pairs: Sequence[Pair], protocol: Strict, background: Background)
         slot_counts = [slots] * len(pairs)
 
     turns = list(chain.from_iterable(dialogues))
+    protocol.remark_on(turn.state for turn in turns)
     counts = bootstrap.counts(dialogues, slot_counts)
     joint, slot_accuracy, slot_f1, changes = bootstrap.figures(counts.sum(0)).tolist()
     spreads = map(bootstrap.interval, bootstrap.resampled(counts).T)

@@ -1,11 +1,13 @@
 """Each turn judged once. Every figure, interval and report is then a sum over these."""
 
+from collections.abc import Collection
+from math import prod
 from typing import NamedTuple
 
 from slotwise.core.beliefs import Reported
 from slotwise.core.labels import Labels, State, is_update, value_keys
 from slotwise.scoring.pairing import Pair
-from slotwise.scoring.protocols import Strict
+from slotwise.scoring.protocols import Frames, Strict
 
 KINDS = ("missed", "invented", "wrong value", "late")
 
@@ -14,9 +16,10 @@ class Verdict(NamedTuple):
     labels: Labels
     state: State
     details: dict[str, Reported]
-    joint: list[float]  # one score for the turn, or one for each frame
+    credits: dict[str, float]  # of each slot that either side sets, if the protocol scores it here
+    frames: Frames | None
     errors: dict[str, str]  # each wrong slot's kind of error
-    changes_right: bool
+    changes_credit: float
     predicted: bool
     schema_id: str | None = None  # in a corpus of many schemas
 
@@ -24,25 +27,49 @@ class Verdict(NamedTuple):
     def right(self) -> bool:
         return self.predicted and not self.errors
 
+    @property
+    def joint(self) -> list[float]:
+        """One score for the turn, or one for each frame."""
+        return self.joint_without(())
+
+    def joint_without(self, slots: Collection[str]) -> list[float]:
+        """As `joint`, had these slots been right."""
+        scores = []
+        for own in [self.errors] if self.frames is None else self.frames.values():
+            scores.append(self.predicted * prod(self.credits[s] for s in own if s not in slots))
+        return scores
+
+    def scored(self, slots: Collection[str]) -> list[str]:
+        """Those of the slots that count at this turn."""
+        return [slot for slot in slots if slot in self.credits]
+
 
 def judge(pair: Pair, protocol: Strict) -> list[Verdict]:
-    labels = [protocol.gold(state) for state in pair.labels]
+    labels = list(map(protocol.gold, pair.labels, pair.gold.user_messages))
     states = [state or {} for state in pair.predicted]
     credits = [protocol.credits(gold, state) for gold, state in zip(labels, states, strict=True)]
     verdicts = []
     for t, message in enumerate(pair.gold.user_messages):
         predicted = pair.predicted[t] is not None
-        joint = [score * predicted for score in protocol.joint(credits[t], message)]
-        errors = {
-            slot: _kind(slot, t, labels, states, credits)
-            for slot, credit in credits[t].items()
-            if credit < 1
-        }
         before = (labels[t - 1], states[t - 1]) if t else ({}, {})
-        changes_right = predicted and _same_changes(before, labels[t], states[t], errors)
-        verdicts.append(
-            Verdict(labels[t], states[t], pair.details[t], joint, errors, changes_right, predicted)
-        )
+        due, made = _changes(before, labels[t], states[t])
+        for slot in pair.with_spellings & (made - due):  # the first of the spellings may vary
+            if t and credits[t - 1].get(slot) == credits[t].get(slot) == 1:
+                made.remove(slot)
+
+        scored, frames = credits[t], protocol.frames(credits[t], message)
+        if frames is not None:
+            scored = {slot: scored[slot] for own in frames.values() for slot in own}
+            changed = protocol.frames(due | made, message) or {}
+            framed = {slot for own in changed.values() for slot in own}
+            due, made = due & framed, made & framed
+        errors = {}
+        for slot, credit in scored.items():
+            if credit < 1:
+                errors[slot] = _kind(slot, t, labels, states, credits)
+        changes = (predicted and due == made) * prod(scored.get(slot, 1) for slot in sorted(due))
+        given = labels[t], states[t], pair.details[t]
+        verdicts.append(Verdict(*given, scored, frames, errors, changes, predicted))
     return verdicts
 
 
@@ -59,10 +86,10 @@ def _kind(
     return "wrong value" if slot in states[t] else "missed"
 
 
-def _same_changes(
-    before: tuple[Labels, State], labels: Labels, state: State, errors: dict[str, str]
-) -> bool:
-    """Whether the turn changes the slots that it should, and no others, to the right values."""
+def _changes(
+    before: tuple[Labels, State], labels: Labels, state: State
+) -> tuple[set[str], set[str]]:
+    """The slots that the turn should change, and those that it changes."""
     old_labels, old_state = before
     due = {slot for slot in {**old_labels, **labels} if is_update(slot, old_labels, labels)}
     made = {
@@ -70,4 +97,4 @@ def _same_changes(
         for slot in {**old_state, **state}
         if value_keys(old_state.get(slot)) != value_keys(state.get(slot))
     }
-    return due == made and due.isdisjoint(errors)
+    return due, made
