@@ -58,8 +58,9 @@ def test_a_slot_keeps_its_value_when_its_turn_leaves_the_window(trained):
     tracker.timeline().engine.model.build.max_turns = 1
     session = tracker.session()
     session.update("book red fox")
-    assert session.update("at noon").state == {"venue": "red fox", "time": "12:00"}
-    assert session.update("book blue owl").state == {"venue": "blue owl", "time": "12:00"}
+    more = "anything else ?"
+    assert session.update("at noon", more).state == {"venue": "red fox", "time": "12:00"}
+    assert session.update("book blue owl", more).state == {"venue": "blue owl", "time": "12:00"}
 
 
 def test_alignment_accuracy(trained):

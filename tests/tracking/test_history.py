@@ -101,6 +101,13 @@ def test_a_history_that_grew_costs_one_turn(tracker):
     assert cost(tracker, LONGER, today="2027-03-10") == 3
 
 
+def test_an_edit_of_the_last_turn_costs_one_turn(tracker):
+    tracker.turn(LONGER)
+    for edited in ([*LONGER[:-1], user("From Ely.")], [*TALK, assistant("From"), user("No.")]):
+        assert cost(tracker, edited) == 1
+        assert tracker.turn(edited) == tracker.with_cache(0).turn(edited)
+
+
 def test_an_edited_or_cut_history_gives_what_a_fresh_replay_does(tracker):
     fresh = tracker.with_cache(0)
     edited = [user("A train to Norwich, please."), *LONGER[1:]]

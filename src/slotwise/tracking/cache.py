@@ -2,12 +2,12 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any, NamedTuple
 
 from slotwise.core.ontology import Ontology
 from slotwise.core.schema import NO_SCHEMA
-from slotwise.tracking.timeline import Point
+from slotwise.tracking.point import Point
 
 _OVERHEAD = 32_768  # bytes: a point's beliefs and bookkeeping
 _NO_ONTOLOGY = Ontology(NO_SCHEMA, {})
@@ -16,6 +16,7 @@ _NO_ONTOLOGY = Ontology(NO_SCHEMA, {})
 class _Entry(NamedTuple):
     point: Point
     size: int
+    origin_key: bytes  # of the point before its sentence
 
 
 class PointCache:
@@ -28,24 +29,36 @@ class PointCache:
         self.limit = limit
         self.size = 0  # in bytes, as the limit is
         self._entries: OrderedDict[bytes, _Entry] = OrderedDict()
+        self._origins: dict[bytes, bytes] = {}  # for an `origin_key`, the key of an entry with it
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process starts with an empty one."""
         return PointCache, (self.limit,)
 
-    def furthest(self, keys: Sequence[bytes]) -> tuple[int, Point] | None:
-        """The place of the last of these keys that is kept, and its point."""
+    def furthest(self, keys: Sequence[bytes], answered: Container[int]) -> tuple[int, Point] | None:
+        """The place of the last of these keys whose point is known, and that point.
+
+        A kept point also holds the one before its sentence, which spares a replay when the last
+        message is edited. No message can go on from that one's sentence, so it serves only at
+        the `answered` places, where the assistant speaks next.
+        """
         with self._lock:
             for at in reversed(range(len(keys))):
                 if keys[at] in self._entries:
                     self._entries.move_to_end(keys[at])
                     return at, self._entries[keys[at]].point
+                if at in answered and keys[at] in self._origins:
+                    sentence = self._entries[self._origins[keys[at]]].point.sentence
+                    if sentence:
+                        return at, sentence.origin
         return None
 
-    def keep(self, key: bytes, point: Point, footprint: int, moved_from: bytes) -> None:
+    def keep(
+        self, key: bytes, point: Point, footprint: int, origin_key: bytes, moved_from: bytes
+    ) -> None:
         """Keep a conversation's point in place of its earlier one."""
-        entry = _Entry(point.under(_NO_ONTOLOGY), _OVERHEAD + footprint)
+        entry = _Entry(point.under(_NO_ONTOLOGY), _OVERHEAD + footprint, origin_key)
         if entry.size > self.limit:
             return
         with self._lock:
@@ -53,9 +66,12 @@ class PointCache:
             self._drop(key)
             while self.size + entry.size > self.limit:
                 self._drop(next(iter(self._entries)))
-            self._entries[key] = entry
+            self._entries[key], self._origins[origin_key] = entry, key
             self.size += entry.size
 
     def _drop(self, key: bytes) -> None:
-        if key in self._entries:
-            self.size -= self._entries.pop(key).size
+        entry = self._entries.pop(key, None)
+        if entry:
+            self.size -= entry.size
+            if self._origins.get(entry.origin_key) == key:
+                del self._origins[entry.origin_key]

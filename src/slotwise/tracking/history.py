@@ -9,7 +9,8 @@ from slotwise.core.dialogue import Dialogue
 from slotwise.core.message import Message
 from slotwise.errors import SlotwiseError, located, shorten
 from slotwise.formats.logs import openai_chat, openai_realtime, vendors
-from slotwise.tracking.timeline import Event, Timeline, check_exchange
+from slotwise.tracking.events import Event, check_exchange
+from slotwise.tracking.timeline import Timeline
 
 History = Iterable[Any]
 """Messages: a vendor's dictionaries or Pydantic objects, or pairs of a role and a text."""

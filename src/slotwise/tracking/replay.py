@@ -8,7 +8,9 @@ from dataclasses import replace
 from slotwise.core.dialogue import Exchange
 from slotwise.core.turn import Turn
 from slotwise.tracking.cache import PointCache
-from slotwise.tracking.timeline import Event, Point, Timeline
+from slotwise.tracking.events import Event
+from slotwise.tracking.point import Point
+from slotwise.tracking.timeline import Timeline
 
 
 class Replay:
@@ -54,13 +56,18 @@ class Replay:
             event = self.events[at]
             self._point = self._after(event)
             self.computed += isinstance(event, Exchange)
-            if at + 1 == spoken:
-                footprint = self.timeline.engine.footprint(self._point.memory)
-                self._cache.keep(keys[-1], self._point, footprint, moved_from=keys[done])
+            if at + 1 == spoken and self._point.sentence:
+                origin_key = keys[turns[self._point.sentence.origin.turns]]
+                footprint = self.timeline.footprint(self._point)
+                self._cache.keep(keys[-1], self._point, footprint, origin_key, keys[done])
 
     def _resume(self, keys: list[bytes]) -> int:
         """Go to the furthest point that is cached, and give the number of events before it."""
-        found = self._cache.furthest(keys)
+        answered = set()
+        for at, event in enumerate(self.events):
+            if isinstance(event, Exchange) and event.system:
+                answered.add(at)
+        found = self._cache.furthest(keys, answered)
         if found is None:
             return 0
         done, point = found

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from slotwise.core.dialogue import Exchange
 from slotwise.errors import SlotwiseError, located, shorten
-from slotwise.tracking.timeline import Correction, Event
+from slotwise.tracking.events import Correction, Event
 
 FORMAT_VERSION = 1
 

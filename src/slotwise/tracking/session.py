@@ -9,8 +9,10 @@ from slotwise.core.labels import State
 from slotwise.core.turn import Turn
 from slotwise.errors import SlotwiseError
 from slotwise.tracking import saved
+from slotwise.tracking.events import Event
 from slotwise.tracking.given_values import Given
-from slotwise.tracking.timeline import Event, Point, Timeline
+from slotwise.tracking.point import Point
+from slotwise.tracking.timeline import Timeline
 
 
 class Session:
@@ -44,7 +46,11 @@ class Session:
 
     def update(self, user: str, system: str | None = None) -> Turn:
         """Read the user's message. `system` is what the assistant said since their last one."""
-        return self._apply(Exchange("" if system is None else system, user))
+        return self._apply(_exchange(user, system))
+
+    def preview(self, user: str, system: str | None = None) -> Turn:
+        """What `update` would return, as for an interim transcript. The session stays as it is."""
+        return self._timeline.after(self._point, _exchange(user, system)).turn
 
     def set(self, slot: str, value: Given | Collection[Given]) -> Turn:
         """Give a slot a value, which later turns build on and the user can overrule."""
@@ -68,3 +74,7 @@ class Session:
     def to_json(self) -> str:
         """The conversation, for `tracker.session(restore=...)`. It holds the users' text."""
         return saved.dump(self._events, self._values, self._timeline.today)
+
+
+def _exchange(user: str, system: str | None) -> Exchange:
+    return Exchange("" if system is None else system, user)

@@ -1,75 +1,29 @@
-"""How a conversation moves from one point to the next. A point never changes once it is made."""
+"""How a conversation moves from one point to the next."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any
 
 from slotwise.core.beliefs import Alternative, Evidence, SlotBelief
 from slotwise.core.dialogue import Exchange
 from slotwise.core.labels import Value, as_text, items_of
 from slotwise.core.ontology import Ontology
 from slotwise.core.schema import Schema
-from slotwise.core.turn import Setting, Standing, Turn
-from slotwise.errors import SlotwiseError, shorten
+from slotwise.core.turn import Setting, Standing
 from slotwise.models.calibration import Calibration
 from slotwise.models.engine import Engine
+from slotwise.tracking.events import MAX_CHARACTERS, Correction, Event, check_exchange
 from slotwise.tracking.given_values import as_belief, checked
+from slotwise.tracking.point import Point, Sentence
+from slotwise.tracking.seams import joined
+from slotwise.tracking.splits import Split, in_messages
 from slotwise.values.catalogue import Catalogue
 from slotwise.values.readings import Context
 
-MAX_CHARACTERS = 10_000  # of a user message, and of the assistant's text before it
+__all__ = ["MAX_CHARACTERS", "Correction", "Event", "Point", "Timeline", "check_exchange"]
 
-
-class Correction(NamedTuple):
-    """The application sets a slot, or clears it with None."""
-
-    slot: str
-    value: Value | None
-
-    def fits(self, schema: Schema) -> bool:
-        """Whether the schema has the slot, and for a list whether that takes one."""
-        slot = schema.slots.get(self.slot)
-        return slot is not None and (slot.many or not isinstance(self.value, list))
-
-
-Event = Exchange | Correction
-
-
-@dataclass(frozen=True)
-class Point:
-    memory: Any
-    setting: Setting
-    turns: int = 0
-    changes: Mapping[str, Value | None] = field(default_factory=dict)
-
-    @property
-    def slots(self) -> Mapping[str, SlotBelief]:
-        """The belief in each slot that is set."""
-        return self.setting.after.slots
-
-    @property
-    def turn(self) -> Turn:
-        """A copy for the caller to keep or change."""
-        slots = {name: belief.copy() for name, belief in self.slots.items()}
-        state = {name: belief.value for name, belief in slots.items()}
-        return Turn(state, {name: state.get(name) for name in self.changes}, slots, self.setting)
-
-    def under(self, ontology: Ontology) -> "Point":
-        """The same point, whose turn is checked and parsed by this ontology."""
-        return replace(self, setting=self.setting._replace(ontology=ontology))
-
-
-def check_exchange(exchange: Exchange) -> None:
-    """Refuse a turn whose sides are not text, or are too long."""
-    for who, text in zip(("assistant's text", "user's message"), exchange, strict=True):
-        if not isinstance(text, str):
-            raise SlotwiseError(f"The {who} should be a string, and is {shorten(text)}.")
-        if len(text) > MAX_CHARACTERS:
-            raise SlotwiseError(
-                f"The {who} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. "
-                "Shorten it, or send it as several turns."
-            )
+MAX_REREAD = 10_000  # characters that the messages of one sentence may cost in all
 
 
 @dataclass(frozen=True)
@@ -100,36 +54,96 @@ class Timeline:
         )
 
     def after(self, point: Point, event: Event) -> Point:
-        """The point that a turn or a correction leads to."""
+        """The point that a turn or a correction leads to.
+
+        A message that goes on with the last one's sentence is read together with it.
+        """
         if isinstance(event, Correction):
-            return self._moved(point, self._corrected(point, event), is_turn=False)
+            return self._corrected(point, event)
         check_exchange(event)
-        memory = self.engine.step(point.memory, event, self.lists, self.today)
-        return self._moved(point, memory, is_turn=True)
+        if point.sentence and not event.system:
+            longer = self._lengthened(point.sentence, event.user)
+            if longer:
+                return self._reread(point, point.sentence, longer)
+        origin = replace(point, sentence=None)
+        return self._read(Sentence(origin, event, Split(point.steps, point.turns)))
 
-    def _moved(self, point: Point, memory: Any, is_turn: bool) -> Point:
-        slots = {
-            name: self._finished(name, own) for name, own in self.engine.beliefs(memory).items()
-        }
-        changes = _changes(point.slots, slots)
-        for name, belief in slots.items():
-            if is_turn and self.ontology.schema.slots[name].per_turn:  # a second yes is news too
+    def footprint(self, point: Point) -> int:
+        """Roughly how many bytes the model's memories in a point take."""
+        size = self.engine.footprint(point.memory)
+        if point.sentence:
+            size += self.engine.footprint(point.sentence.origin.memory)
+        return size
+
+    def _read(self, sentence: Sentence) -> Point:
+        origin, split = sentence.origin, sentence.split
+        memory = self.engine.step(origin.memory, sentence.exchange, self.lists, self.today)
+        splits = (*origin.splits, split) if len(split.starts) > 1 else origin.splits
+        after = self._standing(memory, splits)
+        changes = _changes(origin.slots, after.slots)
+        for name, belief in after.slots.items():
+            if self.ontology.schema.slots[name].per_turn:  # a second yes is news too
                 changes[name] = belief.value
-        before = point.setting.after if is_turn else point.setting.before
-        after = Standing(slots, self.engine.suspicions(memory))
-        setting = Setting(self.ontology, self.today, before, after)
-        return Point(memory, setting, point.turns + is_turn, changes)
+        setting = Setting(self.ontology, self.today, origin.setting.after, after)
+        sentence = sentence._replace(heard=after.slots)
+        return Point(memory, setting, split.last + 1, changes, split.step + 1, splits, sentence)
 
-    def _corrected(self, point: Point, correction: Correction) -> Any:
+    def _lengthened(self, sentence: Sentence, more: str) -> Sentence | None:
+        """The sentence with this message, if that belongs to it and the cost is within bounds."""
+        system, said = sentence.exchange
+        reread = sentence.reread + len(system) + len(said)
+        if reread > MAX_REREAD:
+            return None
+        whole = joined(said, more, self.ontology.types.values(), bool(sentence.corrections))
+        if whole is None:
+            return None
+        split = sentence.split._replace(starts=(*sentence.split.starts, len(whole) - len(more)))
+        return Sentence(sentence.origin, Exchange(system, whole), split, reread)
+
+    def _reread(self, point: Point, shorter: Sentence, longer: Sentence) -> Point:
+        """Corrections since the sentence began hold, unless its new words are about their slot.
+
+        The changes are the whole sentence's, and whatever it takes back of its first reading.
+        """
+        read = moved = self._read(longer)
+        for name, correction in shorter.corrections.items():
+            if not _is_said_anew(shorter.heard.get(name), read.slots.get(name), point.turns):
+                moved = self._corrected(moved, correction)
+        changes = _changes(point.slots, moved.slots)
+        held = moved.sentence.corrections if moved.sentence else {}
+        for name, value in read.changes.items():
+            if name not in held:
+                changes[name] = value
+        return replace(moved, changes=changes)
+
+    def _standing(self, memory: Any, splits: tuple[Split, ...]) -> Standing:
+        slots = {}
+        for name, own in self.engine.beliefs(memory).items():
+            belief = self._finished(name, own)
+            slots[name] = in_messages(belief, splits) if splits else belief
+        return Standing(slots, self.engine.suspicions(memory))
+
+    def _corrected(self, point: Point, correction: Correction) -> Point:
         name, value = correction
         if not correction.fits(self.ontology.schema):  # it was saved under another schema
-            return point.memory
+            return replace(point, changes={})
         held = as_text(point.slots[name].value) if name in point.slots else None
-        evidence = Evidence(max(point.turns - 1, 0), role="application")
+        evidence = Evidence(max(point.steps - 1, 0), role="application")
         belief = as_belief(
             self.ontology.types[name], value, Context(held, "", self.today), evidence
         )
-        return self.engine.corrected(point.memory, name, belief)
+        memory = self.engine.corrected(point.memory, name, belief)
+        after = self._standing(memory, point.splits)
+        sentence = point.sentence
+        if sentence:
+            sentence = sentence._replace(corrections={**sentence.corrections, name: correction})
+        return replace(
+            point,
+            memory=memory,
+            setting=point.setting._replace(after=after),
+            changes=_changes(point.slots, after.slots),
+            sentence=sentence,
+        )
 
     def correction(self, name: str, value: object) -> Correction:
         """What the application asks for, checked against the schema."""
@@ -164,6 +178,15 @@ class Timeline:
         if self.today is None:
             return value
         return self.ontology.types[name].anchor(value, self.today)
+
+
+def _is_said_anew(old: SlotBelief | None, new: SlotBelief | None, message: int) -> bool:
+    """Whether this message of the user's gave a slot its value, which was `old` without it."""
+    if new is None:
+        return False
+    if new.evidence.text and new.evidence.role == "user":
+        return new.evidence.turn == message
+    return old is None or _differ(old.value, new.value)
 
 
 def _differ(old: Value, new: Value) -> bool:

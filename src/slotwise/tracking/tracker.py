@@ -25,11 +25,13 @@ from slotwise.models.registry import Architecture
 from slotwise.schemas.sources import SchemaSource, read_schema
 from slotwise.tracking import saved
 from slotwise.tracking.cache import PointCache
+from slotwise.tracking.events import Correction
 from slotwise.tracking.history import History, events_of
 from slotwise.tracking.parallel import in_order
+from slotwise.tracking.point import Point
 from slotwise.tracking.replay import Replay
 from slotwise.tracking.session import Session
-from slotwise.tracking.timeline import Correction, Point, Timeline
+from slotwise.tracking.timeline import Timeline
 from slotwise.tracking.timelines import Timelines
 from slotwise.tracking.value_lists import Values, catalogues, plain_lists
 
@@ -220,7 +222,8 @@ def follow(timeline: Timeline, dialogue: Dialogue, gold_previous: bool = False) 
     for t, exchange in enumerate(dialogue.exchanges()):
         if gold_previous and t:
             state = as_state(labels[t - 1])
-            point = replace(point, memory=timeline.engine.assume(point.memory, state))
+            memory = timeline.engine.assume(point.memory, state)
+            point = replace(point, memory=memory, sentence=None)
         with located(f"{dialogue.place}, turn {t + 1}"):
             point = timeline.after(point, exchange)
         yield point
