@@ -14,6 +14,7 @@ from rapidfuzz import fuzz
 from slotwise.core.beliefs import Evidence
 from slotwise.core.ontology import Ontology
 from slotwise.models.belief import NEGLIGIBLE, Belief, Guess, value_key
+from slotwise.models.grounding import Grounder
 from slotwise.models.tokens import Tokenizer
 from slotwise.models.windows import Source, Window
 from slotwise.values.catalogue import Catalogue, name_words
@@ -49,6 +50,7 @@ class Quoter:
 
     def __init__(self, ontology: Ontology, tokenizer: Tokenizer) -> None:
         self.ontology, self.is_word = ontology, tokenizer.is_word
+        self.grounder = Grounder(ontology)
         self.mendable = {}
         for name in ontology.names:
             if values := ontology.mendable(name):

@@ -74,7 +74,7 @@ def settled(quoting: Quoting, beliefs: list[Belief], message: Source) -> tuple[B
     _start_ranges(quoting, beliefs, message)
     _amend(quoting, beliefs, message)
     work_out(quoting, beliefs, message)
-    return tuple(beliefs)
+    return quoting.quoter.grounder.grounded(quoting.beliefs, beliefs, message)
 
 
 def _newly_quoted(quoting: Quoting, beliefs: list[Belief], message: Source) -> dict[int, Span]:

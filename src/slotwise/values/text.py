@@ -7,6 +7,12 @@ from functools import lru_cache
 NONE = "none"  # spells unset, except for a slot that lists it. In code, unset is None
 DONTCARE = "dontcare"
 
+FUNCTION_WORDS = frozenset(
+    "a an the of to for in on at by with and or is are be was were do does did has have had will "
+    "would should can could it its they them their this that which what who whether if as s t we "
+    "our you your user customer caller wants want true false such e g i any".split()
+)
+
 # Thai and Lao, kana and Han, and Hangul do not put a space around every word.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+|\S")

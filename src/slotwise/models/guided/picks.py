@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from slotwise.models.guided.wording import FUNCTION_WORDS
 from slotwise.values.mentions import Span
+from slotwise.values.text import FUNCTION_WORDS
 
 _PLACES = {
     0: r"first|1st|former|earlier|earliest|sooner|soonest|top|(?:small|short)e(?:r|st)"

@@ -5,12 +5,6 @@ from enum import IntEnum
 
 from slotwise.values.mentions import Span
 
-FUNCTION_WORDS = frozenset(
-    "a an the of to for in on at by with and or is are be was were do does did has have had will "
-    "would should can could it its they them their this that which what who whether if as s t we "
-    "our you your user customer caller wants want true false such e g i any".split()
-)
-
 
 class Reply(IntEnum):
     """What a user's whole message does."""
