@@ -8,7 +8,7 @@ from slotwise.core.beliefs import Alternative, Evidence, Item, SlotBelief
 from slotwise.core.dialogue import Dialogue
 from slotwise.core.message import Message
 from slotwise.core.schema import Schema, Slot
-from slotwise.core.turn import Turn
+from slotwise.core.turn import FallbackResult, Turn
 from slotwise.errors import SlotwiseError
 from slotwise.formats.corpus import read
 from slotwise.formats.names import read_names
@@ -34,6 +34,7 @@ __all__ = [
     "Comparison",
     "Dialogue",
     "Evidence",
+    "FallbackResult",
     "Item",
     "Message",
     "Schema",

@@ -18,12 +18,12 @@ class Evidence:
 
     `start` and `end` index the speaker's text in turn `quoted_turn`. That is earlier than
     `turn` when the user takes up something that was said before. A value from
-    `session.set` has the role "application".
+    `session.set` has the role "application", and a fallback's has "fallback".
     """
 
     turn: int
     text: str | None = None
-    role: Speaker | Literal["application"] | None = None
+    role: Speaker | Literal["application", "fallback"] | None = None
     quoted_turn: int | None = None
     start: int | None = None
     end: int | None = None

@@ -22,7 +22,7 @@ class Evidence(TypedDict):
 
     turn: int
     text: str | None
-    role: Literal["user", "assistant", "application"] | None
+    role: Literal["user", "assistant", "application", "fallback"] | None
     quoted_turn: int | None
     start: int | None
     end: int | None

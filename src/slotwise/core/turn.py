@@ -1,10 +1,11 @@
 """What a caller is told after a turn."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import InitVar, dataclass
 from datetime import date
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from slotwise.core.beliefs import SlotBelief
 from slotwise.core.filling import Filling
@@ -31,6 +32,21 @@ class Standing(NamedTuple):
         return value_keys(self.slots[name].value if name in self.slots else None)
 
 
+class FallbackResult(NamedTuple):
+    """What came of asking the fallback. Unless it `answered`, the tracker's own answer stands."""
+
+    status: Literal["answered", "failed", "late"]
+    set: dict[str, Value | None]  # its state, and None for each slot that it took back
+    error: str | None = None
+
+    @property
+    def message(self) -> dict[str, Any] | None:
+        """The answer, for a caller of `Tracker.turn` to add to the history. None without one."""
+        if self.status != "answered":
+            return None
+        return {"role": "system", "content": "", "set": self.set, "set_by": "fallback"}
+
+
 class Setting(NamedTuple):
     """What a turn works its further answers out from, when it is asked for them."""
 
@@ -38,6 +54,7 @@ class Setting(NamedTuple):
     today: date | None
     before: Standing  # the user's last message
     after: Standing
+    fallback: FallbackResult | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +86,11 @@ class Turn:
         """The day of the conversation, if the tracker was told it."""
         return self._known.today
 
+    @property
+    def fallback(self) -> FallbackResult | None:
+        """What came of asking the fallback about this turn, or None if it was not asked."""
+        return deepcopy(self._known.fallback)
+
     def _filling(self) -> Filling:
         return Filling(self._known.ontology, self.state, self._known.today)
 
@@ -93,7 +115,7 @@ class Turn:
     @property
     def confidence(self) -> float:
         """The chance that this turn's changes are right, and that it overlooked none."""
-        ontology, _, before, after = self._known
+        ontology, _, before, after, _ = self._known
         confidence = 1.0
         for name in (*after.slots, *after.suspicions):  # any other is surely unset
             per_turn = ontology.schema.slots[name].per_turn

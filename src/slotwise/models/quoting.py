@@ -170,7 +170,8 @@ class Quoting(NamedTuple):
         ontology, text = self.quoter.ontology, guess.value
         slot_type = ontology.types[name]
         takes_any_words = not (slot_type.has_grammar or slot_type.choices)
-        if text is None or (takes_any_words and guess.evidence.role == "application"):
+        was_given = guess.evidence.role in ("application", "fallback")
+        if text is None or (takes_any_words and was_given):
             return [guess]
         if slot_type.has_grammar and not (text := ontology.resolve(name, text)):
             return []

@@ -1,6 +1,7 @@
 """What can happen in a conversation."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
 
 from slotwise.core.dialogue import Exchange
 from slotwise.core.labels import Value
@@ -11,10 +12,11 @@ MAX_CHARACTERS = 10_000  # of a user message, and of the assistant's text before
 
 
 class Correction(NamedTuple):
-    """The application sets a slot, or clears it with None."""
+    """The application, or a fallback, sets a slot, or clears it with None."""
 
     slot: str
     value: Value | None
+    role: Literal["application", "fallback"] = "application"
 
     def fits(self, schema: Schema) -> bool:
         """Whether the schema has the slot, and for a list whether that takes one."""
@@ -22,7 +24,24 @@ class Correction(NamedTuple):
         return slot is not None and (slot.many or not isinstance(self.value, list))
 
 
-Event = Exchange | Correction
+class Advice(NamedTuple):
+    """A fallback's answer about the last turn: its state, and None for each slot it takes back."""
+
+    values: Mapping[str, Value | None]
+
+
+Event = Exchange | Correction | Advice
+
+
+def as_messages(events: Iterable[Event]) -> list[dict[str, str]]:
+    """What the two sides said, as chat messages."""
+    messages = []
+    for event in events:
+        if isinstance(event, Exchange):
+            if event.system:
+                messages.append({"role": "assistant", "content": event.system})
+            messages.append({"role": "user", "content": event.user})
+    return messages
 
 
 def check_exchange(exchange: Exchange) -> None:

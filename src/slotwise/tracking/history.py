@@ -9,7 +9,7 @@ from slotwise.core.dialogue import Dialogue
 from slotwise.core.message import Message
 from slotwise.errors import SlotwiseError, located, shorten
 from slotwise.formats.logs import openai_chat, openai_realtime, vendors
-from slotwise.tracking.events import Event, check_exchange
+from slotwise.tracking.events import Advice, Event, check_exchange
 from slotwise.tracking.timeline import Timeline
 
 History = Iterable[Any]
@@ -28,8 +28,7 @@ def events_of(history: History, timeline: Timeline) -> list[Event]:
                 exchange = next(exchanges)
                 check_exchange(exchange)
                 events.append(exchange)
-            for slot, value in _corrections(message).items():
-                events.append(timeline.correction(slot, value))
+            events += _corrections(message, timeline)
     return events
 
 
@@ -74,10 +73,12 @@ def _converted(item: Any, place: str) -> list[Message]:
     """One item may be no message, or several. Its `set` follows the last."""
     if isinstance(item, Message):
         return [item]
-    corrections = item.pop("set", None) if isinstance(item, dict) else None
+    corrections = {}
+    if isinstance(item, dict) and item.get("set") is not None:
+        corrections = {"set": item.pop("set"), "set_by": item.pop("set_by", None)}
     converted = vendors.as_chat([item], place)
-    if corrections is not None:
-        converted.append({"role": "system", "set": corrections})
+    if corrections:
+        converted.append({"role": "system", **corrections})
     messages = []
     with located(place):
         for fields in converted:
@@ -88,8 +89,16 @@ def _converted(item: Any, place: str) -> list[Message]:
     return messages
 
 
-def _corrections(message: Message) -> Mapping[str, object]:
-    given = dict(message).get("set")
-    if not isinstance(given, Mapping | None):
+def _corrections(message: Message, timeline: Timeline) -> list[Event]:
+    """A message's `set`: the application's, unless `set_by` says that it is a fallback's answer."""
+    given, by = getattr(message, "set", None), getattr(message, "set_by", None)
+    if given is None:
+        return []
+    if not isinstance(given, Mapping):
         raise SlotwiseError(f"set should be an object of slots and values, found {shorten(given)}.")
-    return given or {}
+    corrections = [timeline.correction(slot, value) for slot, value in given.items()]
+    if by == "fallback":
+        return [Advice({each.slot: each.value for each in corrections})]
+    if by not in (None, "application"):
+        raise SlotwiseError(f'set_by should be "application" or "fallback", found {shorten(by)}.')
+    return list(corrections)

@@ -8,7 +8,7 @@ from slotwise.core.beliefs import SlotBelief
 from slotwise.core.dialogue import Exchange
 from slotwise.core.labels import Value
 from slotwise.core.ontology import Ontology
-from slotwise.core.turn import Setting, Turn
+from slotwise.core.turn import FallbackResult, Setting, Turn
 from slotwise.tracking.events import Correction
 from slotwise.tracking.splits import Split
 
@@ -35,6 +35,7 @@ class Point:
     steps: int = 0
     splits: tuple[Split, ...] = ()  # the steps of several messages
     sentence: Sentence | None = None
+    cleared: frozenset[str] = frozenset()  # by the application, and unset ever since
 
     @property
     def slots(self) -> Mapping[str, SlotBelief]:
@@ -47,6 +48,17 @@ class Point:
         slots = {name: belief.copy() for name, belief in self.slots.items()}
         state = {name: belief.value for name, belief in slots.items()}
         return Turn(state, {name: state.get(name) for name in self.changes}, slots, self.setting)
+
+    def is_the_applications(self, name: str) -> bool:
+        """Whether the application set or cleared the slot, and the user has not overruled that."""
+        if name in self.slots:
+            belief = self.slots[name]
+            return any(part.evidence.role == "application" for part in belief.items or [belief])
+        return name in self.cleared
+
+    def marked(self, result: FallbackResult) -> "Point":
+        """The same point, whose turn tells what came of asking the fallback."""
+        return replace(self, setting=self.setting._replace(fallback=result))
 
     def under(self, ontology: Ontology) -> "Point":
         """The same point, whose turn is checked and parsed by this ontology."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 from slotwise.core.dialogue import Exchange
 from slotwise.core.turn import Turn
 from slotwise.tracking.cache import PointCache
-from slotwise.tracking.events import Event
+from slotwise.tracking.events import Correction, Event
 from slotwise.tracking.point import Point
 from slotwise.tracking.timeline import Timeline
 
@@ -25,7 +25,7 @@ class Replay:
         self.timeline, self.events = timeline, events
         self.computed = self.reused = 0
         self._cache, self._rules = cache, rules
-        self._point = timeline.start()
+        self.point = timeline.start()
         self._steps = self._work()
 
     @property
@@ -39,10 +39,10 @@ class Replay:
         return next(self._steps, False)
 
     def finish(self) -> Turn:
-        """Do whatever work is left, and give the last turn."""
+        """Do whatever work is left, and give the last turn. It asks no fallback."""
         while self.step():
             pass
-        return self._point.turn
+        return self.point.turn
 
     def _work(self) -> Iterator[bool]:
         turns = [at for at, event in enumerate(self.events) if isinstance(event, Exchange)]
@@ -54,12 +54,12 @@ class Replay:
             if at > done:
                 yield True
             event = self.events[at]
-            self._point = self._after(event)
+            self.point = self._after(event)
             self.computed += isinstance(event, Exchange)
-            if at + 1 == spoken and self._point.sentence:
-                origin_key = keys[turns[self._point.sentence.origin.turns]]
-                footprint = self.timeline.footprint(self._point)
-                self._cache.keep(keys[-1], self._point, footprint, origin_key, keys[done])
+            if at + 1 == spoken and self.point.sentence:
+                origin_key = keys[turns[self.point.sentence.origin.turns]]
+                footprint = self.timeline.footprint(self.point)
+                self._cache.keep(keys[-1], self.point, footprint, origin_key, keys[done])
 
     def _resume(self, keys: list[bytes]) -> int:
         """Go to the furthest point that is cached, and give the number of events before it."""
@@ -71,15 +71,15 @@ class Replay:
         if found is None:
             return 0
         done, point = found
-        self._point = point.under(self.timeline.ontology)
+        self.point = point.under(self.timeline.ontology)
         return done
 
     def _after(self, event: Event) -> Point:
         """A correction's changes are told with those of the turn before it."""
-        point = self.timeline.after(self._point, event)
-        if isinstance(event, Exchange):
+        point = self.timeline.after(self.point, event)
+        if not isinstance(event, Correction):
             return point
-        return replace(point, changes={**self._point.changes, **point.changes})
+        return replace(point, changes={**self.point.changes, **point.changes})
 
 
 def _keys(rules: bytes, events: list[Event]) -> list[bytes]:

@@ -7,13 +7,13 @@ from typing import Any
 
 from slotwise.core.beliefs import Alternative, Evidence, SlotBelief
 from slotwise.core.dialogue import Exchange
-from slotwise.core.labels import Value, as_text, items_of
+from slotwise.core.labels import Value, as_text, items_of, value_keys
 from slotwise.core.ontology import Ontology
 from slotwise.core.schema import Schema
-from slotwise.core.turn import Setting, Standing
+from slotwise.core.turn import FallbackResult, Setting, Standing
 from slotwise.models.calibration import Calibration
 from slotwise.models.engine import Engine
-from slotwise.tracking.events import MAX_CHARACTERS, Correction, Event, check_exchange
+from slotwise.tracking.events import MAX_CHARACTERS, Advice, Correction, Event, check_exchange
 from slotwise.tracking.given_values import as_belief, checked
 from slotwise.tracking.point import Point, Sentence
 from slotwise.tracking.seams import joined
@@ -24,6 +24,7 @@ from slotwise.values.readings import Context
 __all__ = ["MAX_CHARACTERS", "Correction", "Event", "Point", "Timeline", "check_exchange"]
 
 MAX_REREAD = 10_000  # characters that the messages of one sentence may cost in all
+FALLBACK_TRUST = 0.9  # the most confidence that a fallback's value has, since nothing calibrates it
 
 
 @dataclass(frozen=True)
@@ -54,12 +55,14 @@ class Timeline:
         )
 
     def after(self, point: Point, event: Event) -> Point:
-        """The point that a turn or a correction leads to.
+        """The point that an event leads to.
 
         A message that goes on with the last one's sentence is read together with it.
         """
         if isinstance(event, Correction):
             return self._corrected(point, event)
+        if isinstance(event, Advice):
+            return self._advised(point, event)
         check_exchange(event)
         if point.sentence and not event.system:
             longer = self._lengthened(point.sentence, event.user)
@@ -84,9 +87,16 @@ class Timeline:
         for name, belief in after.slots.items():
             if self.ontology.schema.slots[name].per_turn:  # a second yes is news too
                 changes[name] = belief.value
-        setting = Setting(self.ontology, self.today, origin.setting.after, after)
-        sentence = sentence._replace(heard=after.slots)
-        return Point(memory, setting, split.last + 1, changes, split.step + 1, splits, sentence)
+        return Point(
+            memory,
+            Setting(self.ontology, self.today, origin.setting.after, after),
+            turns=split.last + 1,
+            changes=changes,
+            steps=split.step + 1,
+            splits=splits,
+            sentence=sentence._replace(heard=after.slots),
+            cleared=origin.cleared.difference(after.slots),
+        )
 
     def _lengthened(self, sentence: Sentence, more: str) -> Sentence | None:
         """The sentence with this message, if that belongs to it and the cost is within bounds."""
@@ -94,7 +104,8 @@ class Timeline:
         reread = sentence.reread + len(system) + len(said)
         if reread > MAX_REREAD:
             return None
-        whole = joined(said, more, self.ontology.types.values(), bool(sentence.corrections))
+        has_stopped = any(each.role == "application" for each in sentence.corrections.values())
+        whole = joined(said, more, self.ontology.types.values(), has_stopped)
         if whole is None:
             return None
         split = sentence.split._replace(starts=(*sentence.split.starts, len(whole) - len(more)))
@@ -124,11 +135,11 @@ class Timeline:
         return Standing(slots, self.engine.suspicions(memory))
 
     def _corrected(self, point: Point, correction: Correction) -> Point:
-        name, value = correction
+        name, value, role = correction
         if not correction.fits(self.ontology.schema):  # it was saved under another schema
             return replace(point, changes={})
         held = as_text(point.slots[name].value) if name in point.slots else None
-        evidence = Evidence(max(point.steps - 1, 0), role="application")
+        evidence = Evidence(max(point.steps - 1, 0), role=role)
         belief = as_belief(
             self.ontology.types[name], value, Context(held, "", self.today), evidence
         )
@@ -137,13 +148,39 @@ class Timeline:
         sentence = point.sentence
         if sentence:
             sentence = sentence._replace(corrections={**sentence.corrections, name: correction})
+        cleared = point.cleared - {name}
+        lasts = not self.ontology.schema.slots[name].per_turn
+        if value is None and role == "application" and lasts:
+            cleared |= {name}
         return replace(
             point,
             memory=memory,
             setting=point.setting._replace(after=after),
             changes=_changes(point.slots, after.slots),
             sentence=sentence,
+            cleared=cleared,
         )
+
+    def _advised(self, point: Point, advice: Advice) -> Point:
+        """Where the fallback agrees, the model's belief stays. The changes are the whole turn's."""
+        moved, changes = point, dict(point.changes)
+        for name, value in advice.values.items():
+            agrees = value_keys(value) == point.setting.after.answer(name)
+            if not (agrees or point.is_the_applications(name)):
+                moved = self._corrected(moved, Correction(name, value, "fallback"))
+                changes |= moved.changes
+                if name in changes and self._is_as_last_told(moved, name):
+                    del changes[name]
+        result = FallbackResult("answered", dict(advice.values))
+        return replace(moved, changes=changes).marked(result)
+
+    def _is_as_last_told(self, point: Point, name: str) -> bool:
+        """Whether the slot is back at what the caller had before this message."""
+        if point.sentence and len(point.sentence.split.starts) > 1:
+            return False  # they were told the first part's reading since
+        if name in point.slots and self.ontology.schema.slots[name].per_turn:
+            return False
+        return point.setting.before.answer(name) == point.setting.after.answer(name)
 
     def correction(self, name: str, value: object) -> Correction:
         """What the application asks for, checked against the schema."""
@@ -155,7 +192,7 @@ class Timeline:
             belief = self._in_final_form(name, belief)
         if belief.evidence.role == "application" and belief.confidence == 1:
             return belief
-        return self.calibration(belief)
+        return _within_trust(self.calibration(belief))
 
     def _in_final_form(self, name: str, belief: SlotBelief) -> SlotBelief:
         """With each value listed and anchored. Those that become one value pool their chances."""
@@ -178,6 +215,15 @@ class Timeline:
         if self.today is None:
             return value
         return self.ontology.types[name].anchor(value, self.today)
+
+
+def _within_trust(belief: SlotBelief) -> SlotBelief:
+    if belief.evidence.role != "fallback":
+        return belief
+    items = []
+    for item in belief.items:
+        items.append(replace(item, confidence=min(item.confidence, FALLBACK_TRUST)))
+    return replace(belief, confidence=min(belief.confidence, FALLBACK_TRUST), items=tuple(items))
 
 
 def _is_said_anew(old: SlotBelief | None, new: SlotBelief | None, message: int) -> bool:

@@ -26,7 +26,9 @@ from slotwise.schemas.sources import SchemaSource, read_schema
 from slotwise.tracking import saved
 from slotwise.tracking.cache import PointCache
 from slotwise.tracking.events import Correction
+from slotwise.tracking.fallback import BELOW, TIMEOUT, Ask, Fallback
 from slotwise.tracking.history import History, events_of
+from slotwise.tracking.lessons import as_dialogue
 from slotwise.tracking.parallel import in_order
 from slotwise.tracking.point import Point
 from slotwise.tracking.replay import Replay
@@ -60,6 +62,7 @@ class Tracker:
         engine = Architecture(folder.config.architecture).load(folder)
         self._as_trained = Timeline(engine, folder.ontology, folder.config.calibration)
         self.cache = PointCache(CACHE_MEGABYTES * 2**20)
+        self._fallback: Fallback | None = None
         self._take_schema(given)
         self._take_values(plain_lists(values))
 
@@ -84,7 +87,8 @@ class Tracker:
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process loads the folder for itself."""
         model = None if self._is_default else self.folder.path
-        return Tracker, (model, self._values, self._given), {"cache": self.cache}
+        settings = {"cache": self.cache, "_fallback": self._fallback}
+        return Tracker, (model, self._values, self._given), settings
 
     def __copy__(self) -> "Tracker":
         other = object.__new__(Tracker)
@@ -105,7 +109,7 @@ class Tracker:
         given = read_schema(schema)
         if self._is_default and not given.tracks_like(self.schema):
             other = copy(self._general)
-            other.cache = self.cache
+            other.cache, other._fallback = self.cache, self._fallback
         else:
             other = copy(self)
         other._is_default = False
@@ -121,6 +125,19 @@ class Tracker:
             raise SlotwiseError(f"A cache has 0 megabytes or more, not {shorten(megabytes)}.")
         other = copy(self)
         other.cache = PointCache(int(megabytes * 2**20))
+        return other
+
+    def with_fallback(
+        self, fallback: Ask | None, below: float = BELOW, timeout: float | None = None
+    ) -> "Tracker":
+        """A tracker on the same loaded model that asks `fallback` about doubtful turns, or none.
+
+        It waits `timeout` seconds: by default 5, or an `LLM`'s `turn_timeout`.
+        """
+        if timeout is None:
+            timeout = getattr(fallback, "turn_timeout", TIMEOUT)
+        other = copy(self)
+        other._fallback = None if fallback is None else Fallback(fallback, below, timeout)
         return other
 
     @cached_property
@@ -145,7 +162,7 @@ class Tracker:
         """A new conversation, or one that `to_json` saved. `today` anchors relative dates."""
         lists = plain_lists(values)
         if restore is None:
-            return Session(self.timeline(lists, today), lists)
+            return Session(self.timeline(lists, today), lists, (), self._fallback)
         earlier = saved.parse(restore)
         events, lists = earlier.replayable(), earlier.values | lists
         corrections = [event for event in events if isinstance(event, Correction)]
@@ -153,7 +170,7 @@ class Tracker:
         if unfit := gone | {each.slot for each in corrections if not each.fits(self.schema)}:
             log.warning("This model lacks slots of the saved conversation: %s", sorted(unfit))
         usable = {slot: names for slot, names in lists.items() if slot not in gone}
-        return Session(self.timeline(usable, today or earlier.today), lists, events)
+        return Session(self.timeline(usable, today or earlier.today), lists, events, self._fallback)
 
     def turn(
         self, messages: History, *, values: Values | None = None, today: date | str | None = None
@@ -162,7 +179,12 @@ class Tracker:
 
         It costs one turn if an earlier call had the history up to the user's message before.
         """
-        return self.replay(messages, values=values, today=today).finish()
+        replay = self.replay(messages, values=values, today=today)
+        turn = replay.finish()
+        if self._fallback is None:
+            return turn
+        point, _ = self._fallback.consult(replay.timeline, replay.events, replay.point)
+        return point.turn
 
     def replay(
         self, messages: History, *, values: Values | None = None, today: date | str | None = None
@@ -172,6 +194,13 @@ class Tracker:
         timeline = self.timeline(lists, today)
         rules = _digest(self._rules, lists, timeline.today)
         return Replay(timeline, events_of(messages, timeline), self.cache, rules)
+
+    def to_dialogue(
+        self, messages: History, *, values: Values | None = None, today: date | str | None = None
+    ) -> Dialogue:
+        """A history as training data, labelled on the turns whose fallback's answers it holds."""
+        timeline = self.timeline(values, today)
+        return as_dialogue(timeline, events_of(messages, timeline))
 
     def track(
         self,
@@ -194,7 +223,7 @@ class Tracker:
 
     def timelines(self, today: date | str | None = None) -> Timelines:
         """The rules for each dialogue of a corpus. Worker processes can be sent them."""
-        sent = copy(self)
+        sent = self.with_fallback(None)
         sent._given = self._given and self._given.plain()
         return Timelines(partial(sent.timeline, None, as_date(today)), sent._timeline_under)
 
@@ -255,9 +284,13 @@ def load(
     *,
     schema: SchemaSource | None = None,
     values: Values | None = None,
+    fallback: Ask | None = None,
+    fallback_below: float = BELOW,
+    fallback_timeout: float | None = None,
 ) -> Tracker:
     """A folder, or `hf://owner/name` on the Hugging Face Hub, for its own schema or this one.
 
     With no model, a schema gets the bundled general model, and no schema the MultiWOZ one.
+    `fallback` is asked about each live turn whose confidence is below `fallback_below`.
     """
-    return Tracker(model, values, schema)
+    return Tracker(model, values, schema).with_fallback(fallback, fallback_below, fallback_timeout)
