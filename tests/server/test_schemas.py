@@ -39,16 +39,9 @@ def test_numbers_and_booleans_are_set_as_json_writes_them(client):
     assert answer["state"] == {"guests": "3", "agreed": "true"}
 
 
-def test_the_playground_shows_each_item_and_no_example_of_other_slots(client, page):
-    def with_a_list(route):
-        body = route.request.post_data_json
-        for message in body["messages"]:
-            message["set"] = {"extras": ["cake", "candles"]}
-        route.continue_(post_data=body)
-
-    page.route("**/v1/track", with_a_list)
+def test_the_playground_has_the_servers_slots_and_examples_that_read(client, page):
     page.goto(str(client.base_url))
-    page.keyboard.type("at noon\n")
-    expect(page.locator("#slots .item")).to_have_text(["cake 100%", "candles 100%"])
-    expect(page.locator("#slots .value").last).to_have_text("cake; candles")
-    expect(page.locator("#examples")).to_be_hidden()
+    expect(page.locator(".slot .name")).to_have_text(list(SLOTS))
+    expect(page.locator("#welcome button").first).to_contain_text("This server's schema")
+    for example in page.evaluate("import('./assets/examples.js').then((own) => own.BUSINESSES)"):
+        assert client.post("/v1/track/schema", json={"text": example["schemaText"]}).is_success

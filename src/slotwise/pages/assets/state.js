@@ -8,6 +8,8 @@
 // alternative chosen: it gets a string, a list or null, and should call `show` or throw an Error to
 // display. An editor opens with `words()`, if there are any. Of `answer`, only `slots` is needed;
 // `changes`, `missing` and `invalid` are shown if they are there. A row is `li.slot[data-slot]`.
+// `tools(name)` may add an element to it. A belief may have a null value, to offer alternatives for a
+// slot that is not set, and may be `by` a "person" or a "file" where it is not the model's.
 
 import { button, classes, focusOn, html, redraw } from "./dom.js";
 import { choicesOf, editorView } from "./editor.js";
@@ -22,13 +24,14 @@ export class StatePanel {
   #root;
   #onSet;
   #words;
+  #tools;
   #schema = { slots: {} };
   #answer = { slots: {} };
   #editing = null; // {name, form}. The form outlives a redraw, and so does what is typed in it
   #unfolded = false;
 
-  constructor(root, { onSet = null, words = () => null } = {}) {
-    [this.#root, this.#onSet, this.#words] = [root, onSet, words];
+  constructor(root, { onSet = null, words = () => null, tools = () => null } = {}) {
+    [this.#root, this.#onSet, this.#words, this.#tools] = [root, onSet, words, tools];
   }
 
   show(schema, answer) {
@@ -54,6 +57,7 @@ export class StatePanel {
     const first = form.querySelector("input, select");
     first.focus();
     first.select?.();
+    form.parentElement.scrollIntoView({ block: "nearest" });
   }
 
   closeEditor() {
@@ -82,23 +86,21 @@ export class StatePanel {
     const belief = own(this.#answer.slots, name);
     const invalid = own(this.#answer.invalid, name);
     const flags = {
-      unset: !belief,
+      unset: belief?.value == null,
       changed: own(this.#answer.changes, name) !== undefined,
       missing: this.#answer.missing?.includes(name),
-      doubtful: belief?.confidence < DOUBT,
+      doubtful: belief?.confidence < DOUBT || belief?.by === "file",
       invalid,
+      editing: this.#editing?.name === name,
     };
     const row = html(
       "li", { class: classes("slot", flags), "data-slot": name, "data-cites": belief && citing(quotesOf({ [name]: belief })) },
       html("span", { class: "name", title: slot.description || null }, name),
     );
-    if (this.#editing?.name === name) {
-      row.append(this.#editing.form);
-      return row;
-    }
-    row.append(this.#value(name, slot, belief), standing(belief, flags));
+    if (flags.editing) row.append(this.#editing.form);
+    else row.append(this.#value(name, slot, belief), standing(belief, flags), this.#tools(name) ?? "");
     if (invalid) row.append(html("p", { class: "problem" }, `Invalid: ${invalid}`));
-    if (belief?.items?.length > 1) row.append(itemsView(name, belief.items));
+    if (belief?.items?.length > 1 && !flags.editing) row.append(itemsView(name, belief.items));
     const others = (belief?.alternatives ?? []).filter(({ confidence }) => confidence >= LEAST_CHANCE);
     if (others.length) row.append(this.#alternatives(name, slot, others.slice(0, ALTERNATIVES)));
     return row;
@@ -107,7 +109,7 @@ export class StatePanel {
   #value(name, slot, belief) {
     const text = [belief?.qualifier, valueText(belief?.value, slot)].filter(Boolean).join(" ");
     if (!this.#onSet) return html("span", { class: "value", dir: "auto", tabindex: belief && 0 }, text);
-    const label = `${name}: ${text}. ${belief ? "Correct it" : "Add it"}`;
+    const label = `${name}: ${text}. ${belief?.value != null ? "Correct it" : "Add it"}`;
     return button({ class: "value", dir: "auto", "aria-label": label, "data-focus": `value ${name}`, onclick: () => this.edit(name) }, text);
   }
 
@@ -124,6 +126,7 @@ export class StatePanel {
     const row = currentTarget.closest(".slot");
     try {
       await this.#onSet(name, value);
+      if (this.#editing?.name === name) this.closeEditor();
       focusOn(this.#root, `value ${name}`);
     } catch (error) {
       row.querySelector("[role=alert]")?.remove();
@@ -134,8 +137,10 @@ export class StatePanel {
 
 function standing(belief, { missing }) {
   if (!belief) return html("span", { class: "standing" }, missing && "missing");
-  if (belief.evidence?.role === "application") return html("span", { class: "standing" }, "set by you");
-  return html("span", { class: "standing" }, belief.confidence != null && `${chance(belief.confidence)} sure`);
+  if (belief.by === "file") return html("span", { class: "standing" }, "as labelled");
+  if (belief.by === "person" || belief.evidence?.role === "application") return html("span", { class: "standing" }, "set by you");
+  if (belief.confidence == null) return html("span", { class: "standing" });
+  return html("span", { class: "standing" }, chance(belief.confidence), html("span", {}, " sure"));
 }
 
 function itemsView(name, items) {

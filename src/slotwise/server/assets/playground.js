@@ -1,135 +1,218 @@
-import { EXAMPLES } from "./examples.js";
+// The playground. Whatever a person does changes the work first, where it is safe, and is then tracked.
 
-const DOUBT = 0.8;
-const $ = (id) => document.getElementById(id);
-const percent = (chance) => `${Math.round(100 * chance)}%`;
-const asText = (value) => [value].flat().join("; ");
+import { Failure, useKey } from "../shared/api.js";
+import { selectedWords } from "../shared/conversation.js";
+import { button, byId, html, redraw } from "../shared/dom.js";
+import { linkEvidence, quotesOf } from "../shared/evidence.js";
+import { StatePanel } from "../shared/state.js";
+import { valueText } from "../shared/words.js";
+import { Composer } from "./composer.js";
+import { BUSINESSES, examplesFor, introduction } from "./examples.js";
+import { setUpExport } from "./export.js";
+import { History } from "./history.js";
+import { fetchSchema, parseSchema, track } from "./routes.js";
+import { SchemaEditor } from "./schema-editor.js";
+import { showBusy, showCurrent, showFailure } from "./standing.js";
+import { talkView } from "./talk.js";
+import { blank, fromExample, requestFor, turnPlaces, upTo, withCorrection, withoutCorrection } from "./work.js";
+import { asYaml } from "./yaml.js";
 
-let messages = [];
-let slotNames = [];
-let pending = Promise.resolve();
+const TYPING_PAUSE = 500; // milliseconds, after which a schema is read
 
-// Text only ever enters the page through append, so markup in it stays text.
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
+const history = new History(blank());
+const composer = new Composer(byId("compose"), send);
+const editor = new SchemaEditor(editSchema);
+const panel = new StatePanel(byId("slots"), { onSet: correct, words: () => selectedWords(byId("messages"))?.text });
+
+let served = null; // the server's own schema, once it has answered
+let viewed = null; // the turn whose state is shown, or null for the latest
+let quotes = []; // the evidence for that state
+let newest = 0; // counts the changes, so that a slow answer cannot overtake a later one
+let pause = null;
+
+const schemaOf = (work) => work.schema ?? served ?? { slots: {} };
+
+// What a person does
+
+function change(action, work) {
+  history.push(action, work);
+  return refresh();
 }
 
-async function call(path, body) {
-  const headers = { "Content-Type": "application/json" };
-  if ($("key").value) headers.Authorization = `Bearer ${$("key").value}`;
-  const response = await fetch(path, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body) });
-  $("unlock").hidden = response.status !== 401;
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.detail);
-  return answer;
+function send(message) {
+  viewed = null;
+  change("message", { ...history.work, messages: [...history.work.messages, message] });
+  scrollToEnd();
 }
 
-// Actions run one after another, so that fast typing cannot overtake an answer.
-function enqueue(action, onFailure = () => {}) {
-  pending = pending.then(action).then(
-    () => { $("problem").hidden = true; },
-    (error) => {
-      $("problem").textContent = error instanceof TypeError ? "The server cannot be reached." : error.message;
-      $("problem").hidden = false;
-      onFailure();
-    },
-  );
-}
-
-async function show(next) {
-  const began = performance.now();
-  const answer = await call("v1/track", { messages: next });
-  messages = next;
-  $("timing").textContent = next.length ? `${Math.round(performance.now() - began)} ms` : "";
-  $("undo").disabled = $("reset").disabled = !next.length;
-  $("messages").replaceChildren(...next.map(({ role, content }) => element("li", role, content)));
-  $("messages").scrollTop = $("messages").scrollHeight;
-  showState(answer);
-}
-
-function showState({ slots, changes }) {
-  const cards = Object.entries(slots).map(([name, slot]) => card(name, slot, Object.hasOwn(changes, name)));
-  $("slots").replaceChildren(...cards);
-  $("slots").querySelector(".changed")?.scrollIntoView({ block: "nearest" });
-  $("hint").textContent = cards.length
-    ? "Point at a slot, or tab to it, to see the words behind it."
-    : `Nothing is set yet. This model fills ${slotNames.join(", ")}.`;
-  $("spoken").textContent = Object.entries(changes).map(([name, value]) => `${name}: ${asText(value ?? "cleared")}`).join(". ");
-}
-
-function card(name, slot, changed) {
-  const fill = element("span", "");
-  fill.style.width = percent(slot.confidence);
-  const made = element(
-    "li", `${changed ? "changed" : ""} ${slot.confidence < DOUBT ? "doubtful" : ""}`,
-    element("span", "name", name), element("span", "chance", percent(slot.confidence)),
-    element("span", "value", asText(slot.value)), element("span", "bar", fill),
-  );
-  if (slot.qualifier) made.append(element("span", "others", `said with “${slot.qualifier}”`));
-  const others = slot.alternatives.map((other) => `${other.value ?? "not set"} ${percent(other.confidence)}`);
-  if (others.length) made.append(element("span", "others", `or ${others.slice(0, 3).join(", ")}`));
-  const items = (slot.items ?? []).map((item) => lighting(
-    element("span", "item", `${item.value} ${percent(item.confidence)}`), item.evidence,
-  ));
-  if (items.length) made.append(element("span", "others", ...items));
-  return lighting(made, slot.evidence);
-}
-
-function lighting(made, evidence) {
-  made.tabIndex = 0;
-  made.onmouseenter = made.onfocus = () => light(evidence);
-  made.onmouseleave = made.onblur = () => light(null);
-  return made;
-}
-
-// Evidence counts characters in a turn's user message, or in its assistant messages joined by line breaks.
-function light(evidence) {
-  let turn = 0;
-  let offset = 0;
-  messages.forEach(({ role, content }, at) => {
-    const bubble = $("messages").children[at];
-    const characters = Array.from(content);
-    const shift = role === "user" ? 0 : offset;
-    const [start, end] = [evidence?.start - shift, evidence?.end - shift];
-    const quoted = evidence?.text && evidence.quoted_turn === turn && evidence.role === role
-      && start >= 0 && start < characters.length;
-    const part = (from, to) => characters.slice(from, to).join("");
-    bubble.replaceChildren(...(quoted ? [part(0, start), element("mark", "", part(start, end)), part(end)] : [content]));
-    const lit = bubble.classList.toggle("lit", role === "user" && evidence?.turn === turn);
-    if (quoted || (lit && !evidence.text)) bubble.scrollIntoView({ block: "nearest" });
-    [turn, offset] = role === "user" ? [turn + 1, 0] : [turn, offset + characters.length + 1];
+/** A value that the server refuses never enters the work: its editor stays open, and says why. */
+async function correct(name, value) {
+  const turn = viewed;
+  const tried = withCorrection(history.work, turn, name, value);
+  const before = newest;
+  await track(requestFor(upTo(tried, turn), schemaOf(tried).slots)).catch((failure) => {
+    throw new Error(failure.message.replace(/^messages\[\d+\]: /, ""));
   });
+  if (before !== newest) throw new Error("The conversation changed meanwhile. Try again.");
+  await change("correction", tried);
 }
 
-async function start() {
-  slotNames = Object.keys((await call("v1/schema")).slots);
-  $("examples").hidden = !slotNames.includes("restaurant-booktime");
-  await show(messages);
+/** Each text that could be read stays a step for Undo. The keys in between do not. */
+function editSchema(schemaText) {
+  const work = { ...history.work, schemaText };
+  const isUnread = history.work.schemaText !== history.work.schema?.text;
+  if (isUnread && history.done === "schema edit" && !history.undone) history.amend(work);
+  else history.push("schema edit", work);
+  newest++;
+  drawWork();
+  clearTimeout(pause);
+  pause = setTimeout(refresh, TYPING_PAUSE);
 }
 
-$("examples").append(...Object.keys(EXAMPLES).map((name) => new Option(name)));
-$("examples").onchange = ({ target }) => {
-  const lines = EXAMPLES[target.value] ?? [];
-  enqueue(() => show(lines.map((content, at) => ({ role: at % 2 ? "assistant" : "user", content }))));
+function replaceWork(action, work) {
+  leaveConversation();
+  change(action, work);
+  scrollToEnd();
+}
+
+function undo() {
+  if (history.done === "message") composer.giveBack(history.work.messages.at(-1));
+  history.undo();
+  leaveConversation();
+  refresh();
+  if (!history.done) composer.focus();
+}
+
+function redo() {
+  history.redo();
+  if (history.done === "message") composer.withdraw(history.work.messages.at(-1));
+  leaveConversation();
+  refresh();
+  if (!history.undone) composer.focus();
+}
+
+function view(turn) {
+  viewed = turn;
+  refresh();
+}
+
+function leaveConversation() {
+  [viewed, quotes] = [null, []];
+  panel.closeEditor();
+}
+
+// Tracking
+
+async function refresh() {
+  const ticket = ++newest;
+  clearTimeout(pause);
+  drawWork();
+  showBusy();
+  try {
+    if (!served) meet(await fetchSchema());
+    const mistake = await readSchema();
+    if (ticket !== newest) return;
+    editor.showMistake(mistake);
+    const { work } = history;
+    const answer = await track(requestFor(upTo(work, viewed), schemaOf(work).slots));
+    if (ticket === newest) drawAnswer(answer);
+  } catch (failure) {
+    if (!(failure instanceof Failure)) throw failure;
+    if (ticket === newest) showFailure(failure);
+  }
+}
+
+function meet(schema) {
+  served = schema;
+  const hasNoSlots = !Object.keys(schemaOf(history.work).slots).length;
+  if (hasNoSlots) history.amend({ ...history.work, schemaText: history.work.schemaText ?? BUSINESSES[0].schemaText });
+  for (const place of document.querySelectorAll(".examples")) redraw(place, ...examplesFor(schema).map(exampleView));
+  drawWork();
+}
+
+/** Have the server read the schema's text, if that is new. Gives the mistake in it, or null. */
+async function readSchema() {
+  const { schemaText: text, schema } = history.work;
+  if (text === null || text === schema?.text) return null;
+  try {
+    const read = await parseSchema(text);
+    if (history.work.schemaText === text) history.amend({ ...history.work, schema: { text, ...read } });
+    return null;
+  } catch (failure) {
+    if (failure.isRefusal) return failure;
+    throw failure;
+  }
+}
+
+// Drawing
+
+function exampleView(example) {
+  function onclick() {
+    byId("examples").close();
+    replaceWork("example", fromExample(example));
+    byId("show-examples").focus();
+  }
+  return button({ onclick }, example.title, " ", html("span", { class: "note" }, example.shows));
+}
+
+function drawWork() {
+  const { work, done, undone } = history;
+  function onUncorrect(place, name) {
+    change("removal of a correction", withoutCorrection(work, place, name));
+    byId("undo").focus();
+  }
+  redraw(byId("messages"), talkView({ work, slots: schemaOf(work).slots, quotes, viewed, onView: view, onUncorrect }));
+  editor.show(work.schemaText ?? (served ? asYaml(served) : ""));
+  byId("welcome").hidden = work.messages.length > 0;
+  byId("reset").disabled = !work.messages.length;
+  byId("show-export").disabled = !served;
+  Object.assign(byId("undo"), { disabled: !done, title: done ? `Undo the ${done}` : "" });
+  Object.assign(byId("redo"), { disabled: !undone, title: undone ? `Redo the ${undone}` : "" });
+}
+
+function drawAnswer(answer) {
+  const { work } = history;
+  const schema = schemaOf(work);
+  const pane = byId("pane");
+  const wasAtEnd = pane.scrollHeight - pane.scrollTop - pane.clientHeight < 2;
+  quotes = quotesOf(answer.slots);
+  drawWork();
+  panel.show(schema, answer);
+  byId("slots").querySelector(".changed")?.scrollIntoView({ block: "nearest" });
+  Object.assign(byId("about"), { hidden: work.messages.length > 0, textContent: introduction(schema) });
+  showCurrent(...whenView(turnPlaces(work).length));
+  if (wasAtEnd && work.messages.length) scrollToEnd();
+  const changes = Object.entries(answer.changes).map(([name, value]) => `${name}: ${valueText(value, schema.slots[name])}`);
+  byId("spoken").textContent = changes.join(". ");
+}
+
+function whenView(turns) {
+  if (viewed === null) return [turns ? `after turn ${turns}` : "nothing said yet"];
+  function onclick() {
+    view(null);
+    composer.focus();
+  }
+  return [`after turn ${viewed + 1} of ${turns}`, button({ onclick }, "Show latest")];
+}
+
+function scrollToEnd() {
+  byId("pane").scrollTop = history.work.messages.length ? byId("pane").scrollHeight : 0;
+}
+
+byId("undo").onclick = undo;
+byId("redo").onclick = redo;
+byId("retry").onclick = refresh;
+byId("show-examples").onclick = () => byId("examples").showModal();
+byId("reset").onclick = () => {
+  replaceWork("fresh start", { ...history.work, messages: [], today: blank().today });
+  composer.focus();
 };
-$("undo").onclick = () => enqueue(() => show(messages.slice(0, -1)));
-$("reset").onclick = () => {
-  $("examples").value = "";
-  $("text").focus();
-  enqueue(() => show([]));
-};
-$("unlock").onsubmit = (event) => {
+byId("unlock").onsubmit = (event) => {
   event.preventDefault();
-  enqueue(start);
+  useKey(byId("key").value);
+  refresh();
 };
-$("compose").onsubmit = (event) => {
-  event.preventDefault();
-  const message = { role: $("role").value, content: $("text").value.trim() };
-  if (!message.content) return;
-  $("text").value = "";
-  $("role").value = "user";
-  enqueue(() => show([...messages, message]), () => { $("text").value ||= message.content; });
-};
-enqueue(start);
+linkEvidence(document.querySelector("main"));
+setUpExport(() => [history.work, schemaOf(history.work)]);
+refresh();
+scrollToEnd();
