@@ -82,6 +82,16 @@ def test_a_fallback_fails_at_the_first_try(llm_server, reply, why):
     assert len(llm_server.requests) == 1
 
 
+def test_a_tracker_takes_its_answer_or_stands_by_its_own(llm_server, bundled):
+    tracker = bundled.with_fallback(LLM("small", llm_server.url), below=1)
+    history = [("user", "A train to Ely. My aunt lives in Norwich.")]
+    llm_server.answer = lambda _: {"state": [{"train-destination": "Norwich"}]}
+    assert tracker.turn(history).slots["train-destination"].value.lower() == "norwich"
+    llm_server.answer = lambda _: error(429)
+    turn = tracker.turn(history)
+    assert turn == bundled.turn(history) and "rate limited" in turn.fallback.error
+
+
 def test_a_slow_fallback_is_given_up(llm_server):
     with pytest.raises(SlotwiseError, match="timed out"):
         ask(llm_server, SILENCE, turn_timeout=0.1)

@@ -118,7 +118,7 @@ class Timeline:
         """
         read = moved = self._read(longer)
         for name, correction in shorter.corrections.items():
-            if not _is_said_anew(shorter.heard.get(name), read.slots.get(name), point.turns):
+            if not _is_said_anew(shorter.heard.get(name), read.slots.get(name), longer.split):
                 moved = self._corrected(moved, correction)
         changes = _changes(point.slots, moved.slots)
         held = moved.sentence.corrections if moved.sentence else {}
@@ -226,12 +226,13 @@ def _within_trust(belief: SlotBelief) -> SlotBelief:
     return replace(belief, confidence=min(belief.confidence, FALLBACK_TRUST), items=tuple(items))
 
 
-def _is_said_anew(old: SlotBelief | None, new: SlotBelief | None, message: int) -> bool:
-    """Whether this message of the user's gave a slot its value, which was `old` without it."""
+def _is_said_anew(old: SlotBelief | None, new: SlotBelief | None, split: Split) -> bool:
+    """Whether a sentence's last message gave a slot its value, which was `old` without it."""
     if new is None:
         return False
-    if new.evidence.text and new.evidence.role == "user":
-        return new.evidence.turn == message
+    quoted_turn = new.evidence.quoted_turn
+    if new.evidence.role == "user" and quoted_turn is not None and quoted_turn >= split.first:
+        return new.evidence.turn == split.last
     return old is None or _differ(old.value, new.value)
 
 
