@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from itertools import chain, combinations, islice, product
 from random import Random
 
-from slotwise.values import patterns, repairs, spelling
+from slotwise.values import patterns, pauses, repairs, spelling
 from slotwise.values.grammar import folded
 from slotwise.values.identifiers import Identifier
 from slotwise.values.readings import NO_CONTEXT, Context, Mention, Readings, sure, weighed
@@ -25,6 +25,7 @@ _LABELLED = re.compile(
 )
 _LABELS = "ID NO PO SN S/N REF PIN SKU VIN ZIP NHS MRN SSN VAT AWB ISBN IMEI".split()
 _SHORT_WORD = re.compile("[A-Za-z]{2,3} ")
+_SPELT_GROUP = re.compile(r"(?<!\S)\w(?:-\w){2,}(?!\S)")  # the start of "B-S-5 8HN"
 _CAPITALS = re.compile("[A-Z]{2}")
 _USUAL = (
     r"[A-Z]{2}\d{6} [A-Z]\d{5} \d{4,9} [A-Z]{2,3}-\d{3,5} [A-Z]{2}\d{2}[A-Z]{3} \d{3}-\d{4} "
@@ -40,11 +41,7 @@ class Code(Identifier):
         if not (_CAPITALS.search(text) or spelling.CHARACTERS.regex.search(folded(text))):
             return iter(())
         found = list(spelling.runs(text))
-        fitting: dict[int, Mention] = {}  # by the start of each of its pieces
-        for run in found if self.options.pattern else ():
-            for part in spelling.fitting_parts(run, partial(self._may_be, text)):
-                mention = Mention(part[0].start, part[-1].end, self._fits(part))
-                fitting |= dict.fromkeys((piece.start for piece in part), mention)
+        fitting = self._in_the_pattern(text, found) if self.options.pattern else {}
         mentions = set(fitting.values())
         is_shouted = spelling.is_shouted(text)
         plain = [part for run in found for part in _without_words(text, run, is_shouted)]
@@ -58,6 +55,28 @@ class Code(Identifier):
                 continue
             mentions.add(Mention(start, end, readings or sure(" ".join(text[start:end].split()))))
         return iter(sorted(mentions))
+
+    def _in_the_pattern(self, text: str, found: list[list[Piece]]) -> dict[int, Mention]:
+        """The codes that match, by the start of each of their pieces.
+
+        The pieces that are left over get a second chance, across pauses, which is a guess.
+        """
+        fitting: dict[int, Mention] = {}
+        for run in found:
+            fitting |= self._fitting(text, run)
+        left = [piece for piece in chain(*found) if piece.start not in fitting]
+        for run in pauses.rejoined(text, filter(partial(_is_no_word, text), left)):
+            fitting |= self._fitting(text, run, doubt=0.35)
+        return fitting
+
+    def _fitting(self, text: str, run: Run, doubt: float = 0) -> dict[int, Mention]:
+        fitting: dict[int, Mention] = {}
+        for part in spelling.fitting_parts(run, partial(self._may_be, text)):
+            start, end, readings = part[0].start, part[-1].end, self._fits(part)
+            if doubt:
+                readings = weighed([*readings, (text[start:end], doubt)])
+            fitting |= dict.fromkeys((piece.start for piece in part), Mention(start, end, readings))
+        return fitting
 
     def _may_be(self, text: str, run: Run) -> bool:
         """A pattern may take in a plain word or two, as in "save one five", but no sentence."""
@@ -78,6 +97,7 @@ class Code(Identifier):
             return ()
         if len(run) > 2 and all(len(each.characters) == 1 and each.joint != "." for each in run):
             typed = "".join(piece.characters for piece in run).upper()  # "K-X-4" is spelt out
+        typed = _SPELT_GROUP.sub(lambda group: group[0].replace("-", ""), typed)
         code = _with_ohs(typed.replace(" ", ""))[0].strip("-/")
         labelled = _LABELLED.fullmatch(typed)
         if not labelled:
@@ -145,6 +165,11 @@ def _typed(run: Run) -> str:
         typed += piece.joint if piece.joint in ("", "-", "_", "/", ".") else " "
         typed += piece.characters
     return typed.upper().lstrip("-_/. ")
+
+
+def _is_no_word(text: str, piece: Piece) -> bool:
+    said = text[piece.start : piece.end]
+    return piece.kind != "word" or (said.isupper() and said not in ("OK", *_LABELS))
 
 
 def _without_words(text: str, run: Run, is_shouted: bool) -> Iterator[list[Piece]]:

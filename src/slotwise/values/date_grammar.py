@@ -19,6 +19,8 @@ MONTH = rf"{either({*MONTHS, *_OTHER_MONTHS, *(month[:3] for month in MONTHS)})}
 _FULL_MONTH = either(month for month in MONTHS if month != "may")
 _NUMERAL = r"(?:3[01]|[12]\d|0?[1-9])"
 _RANK = rf"(?:{_NUMERAL}(?:st|nd|rd|th)\b|{ORDINAL})"
+# After a name, speech recognition writes "the second of May" as it would a king's number.
+ROMAN = {numeral: day for day, numeral in enumerate("ii iii iv v vi vii viii ix x".split(), 2)}
 _NO_DAY = r"""(?![:.]?\d|,(?!\d{4})\d|~?(?:[ap]\.?~?m\b|o'?clock|%)
     |~(?:people|nights?|days?|weeks?|hours?|minutes?|of~us)\b)"""
 DAY = rf"(?:{_RANK}|(?:{_NUMERAL}|{BELOW_100}){_NO_DAY})"
@@ -65,7 +67,8 @@ KINDS = {
         (?P<month>{MONTH})\.?(?:~(?:the~)?|[-/]|(?=\d))
         (?!{_SPOKEN_YEAR}(?!~{BELOW_100}))
         (?P<day>{_RANK}|twenty(?=~{_SPOKEN_YEAR})|{DAY}){_THEN_YEAR}""",
-    "day_first": rf"""(?!{_A_COUNT}){_ON_WEEKDAY}(?P<day>{_RANK}|{_NUMERAL}|{BELOW_100})
+    "day_first": rf"""(?!{_A_COUNT}){_ON_WEEKDAY}
+        (?P<day>{_RANK}|{_NUMERAL}|{BELOW_100}|{either(ROMAN)}(?=~of~))
         (?:(?:~(?:day~)?of|(?<=st|nd|rd|th),?|(?<=\d)[ ](?:st|nd|rd|th)(?:~of)?)~(?:the~)?
         |[-/]|(?<=\d)\.?|~(?!{MONTH}~{_RANK}))
         (?!may~(?:be|i|not|have|work)\b)(?P<month>{MONTH})(?:\.(?=~\d{{4}}))?
@@ -143,7 +146,7 @@ SHIFT = Grammar(
 
 _ONSET = rf"""\d|{ONSET}|a[ nupf]|in[ ]|mo|tu|we|th|fr|sa|su|ja|fe|ma|ju|oc|no|de|to|tm|ye|ne|la|da
     |ni|co|pa|pr|up|fo|fi|en|ea|mi|st|be|ch|bo|va|go|me|ca|ha|bl|ind|fa|ev|oh?[ ]
-    |nx|penu|bank|reme|cy|holy|whit|orth|luna|shr|ash"""
+    |nx|penu|bank|reme|cy|holy|whit|orth|luna|shr|ash|i[ivx]|v[i ]|x[ ]"""
 
 
 def _unnamed(source: str) -> str:

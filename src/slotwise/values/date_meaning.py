@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from slotwise.values import calendar_days as days
-from slotwise.values.date_grammar import GRAMMARS, OFFSETS, SHIFT
+from slotwise.values.date_grammar import GRAMMARS, OFFSETS, ROMAN, SHIFT
 from slotwise.values.locales import Conventions
 from slotwise.values.number_words import count
 
@@ -162,7 +162,7 @@ def _on_weekday(options: Options, name: str) -> Options:
 
 
 def _calendar_day(found: Found, setting: Setting) -> Options:
-    said, day = found["month"], count(found["day"])
+    said, day = found["month"], ROMAN.get(found["day"]) or count(found["day"])
     month = count(said) or days.month_number(said)
     options = _yearly(lambda year: date(year, month, day), found["year"], setting)
     if found["year"] and len(options) == 1:

@@ -26,7 +26,7 @@ _ENDINGS = frozenset(
 )
 _LABEL = r"[^\W_](?:[\w-]{0,61}[^\W_])?"
 _VALUE = re.compile(rf"[\w+'%-]+(?:\.[\w+'%-]+)*@(?:{_LABEL}\.)+[^\W\d_]{{2,24}}")
-_AT = Grammar(r"~?@~?|~at(?:~sign|~the~rate(?:~of)?)?~|~?[(\[]at[)\]]~?")
+_AT = Grammar(r"~?@~?|,?~at(?:~sign|~the~rate(?:~of)?)?~|~?[(\[]at[)\]]~?")
 _SAID_DOT = r"(?:~(?:dot|period|point)~|\.)"
 _WORDS = r"(?:(?!(?:at|dot|and|the)\b)[\w-]{1,40}~){0,8}?(?!(?:dot|the)\b)[\w-]{1,63}"
 _DOMAIN = Grammar(
@@ -45,6 +45,7 @@ _OTHER_ENDING = Grammar(
     r"""\W*(?:(?:no|sorry|oops|i~mean|it'?s|that'?s|actually),?~){1,4}(?:dot~|\.)
     (?P<ending>com|org|net|edu|io)\b"""
 )
+_SPELT_OUT = re.compile(r"\b\w(?:-\w\b){2,}")  # "d-a-n-a", as speech recognition writes it
 _HOSTS = "gmail.com outlook.com yahoo.com icloud.com hotmail.co.uk example.com example.org".split()
 
 
@@ -70,7 +71,7 @@ class Email(Identifier):
             if name:
                 start, reached = sign.start() - len(name), host.end()
                 if domain:
-                    yield Mention(start, reached, _addresses(name, domain[0]))
+                    yield Mention(start, reached, _addresses(name, domain[0], typed))
                 else:  # it lacks its ending
                     yield Mention(start, reached, sure(text[start:reached]))
 
@@ -156,8 +157,10 @@ def _among_digits(word: str, beside: set[str]) -> bool:
     return word == "oh" and bool(beside & set(WORTH))
 
 
-def _addresses(name: str, domain: str) -> Readings:
+def _addresses(name: str, domain: str, typed: bool) -> Readings:
     """Of two plain words before the "at", the first may belong to the sentence."""
+    if not typed:
+        name = _SPELT_OUT.sub(lambda letters: letters[0].replace("-", " "), name)
     words, host = name.split(), _written(domain)
     options = [(f"{_written(name)}@{host}", 1.0)]
     if len(words) > 1 and _is_plain(words[0]) and (_is_plain(words[1]) or len(words[1]) == 1):

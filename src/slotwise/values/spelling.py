@@ -15,16 +15,9 @@ ALPHABET = (
 LETTER_NAMES = {
     word: word[0] for word in [*ALPHABET, "alfa", "juliett", "whisky", "x-ray", "x ray"]
 }
-LETTER_NAMES |= {word: word[0] for word in "bee cee dee gee jay kay pee tee vee zed zee".split()}
-LETTER_NAMES |= {
-    "aitch": "h",
-    "haitch": "h",
-    "eff": "f",
-    "ess": "s",
-    "ex": "x",
-    "el": "l",
-    "em": "m",
-}
+_SOUNDED = {word: word[0] for word in "bee cee dee gee jay kay pee tee vee zed zee".split()}
+_SOUNDED |= {"aitch": "h", "haitch": "h", "eff": "f", "ess": "s", "ex": "x", "el": "l", "em": "m"}
+LETTER_NAMES |= _SOUNDED
 _MARKS = {"dash": "-", "hyphen": "-", "slash": "/"}
 OH = "°"  # stands for a spoken "oh", which is a zero unless a pattern wants a letter
 
@@ -36,7 +29,7 @@ _PIECE = Grammar(
     rf"""(?<![^\W_])(?<!['@])(?:
       (?:(?:capital|letter)~)?(?:(?P<times>double|triple|treble)[ -])?
       (?: (?P<spelt>[a-z])(?:,?~(?:as~in|like)~[a-z]+|~(?:for|as)~(?P=spelt)[a-z]+)
-        | (?P<name>{either(LETTER_NAMES)})
+        | (?:{either(_SOUNDED)}~(?:for|as~in)~)?(?P<name>{either(LETTER_NAMES)})
         | (?P<oh>oh|o)
         | (?P<letter>[a-z])
         | (?={ONSET})(?P<number>{UNIT}~hundred~and~{BELOW_100}|{BELOW_100}~hundred
@@ -62,6 +55,7 @@ _DIGIT_WORD = Grammar(
 _COUNTED = Grammar(rf"~{THINGS}\b")
 _VERB = Grammar(r"~(?:need|want|have|had|am|was|think|just|can|would|will|do|did|got|also|mean)\b")
 _HYPHENATED = re.compile(r"-\d")
+_POSTCODE_END = re.compile(r"\d(?!st|nd|rd|th|lb|hr|ft)[abd-hjlnp-uw-z]{2}")  # a British one's
 _GAP = re.compile(r" {0,3}[-_,./()]{0,2} {0,3}")
 
 
@@ -134,6 +128,8 @@ def _joins(last: Piece, gap: str, piece: Piece, over_commas: bool) -> bool:
         return False
     if ". " in gap:
         return last.end - last.start == 1 == piece.end - piece.start
+    if _POSTCODE_END.fullmatch(piece.characters) and not last.characters.isalpha():
+        return True
     are_single = all(each.kind == "spoken" or len(each.characters) == 1 for each in (last, piece))
     return over_commas or are_single or ", " not in gap
 

@@ -43,6 +43,12 @@ _WHILE = rf"""(?:half~|(?:a~)?quarter~of~)?(?:a~couple~of|a~few|an?|\d{{1,3}}(?:
 _FRACTIONS = {"half": 30, "1/2": 30, "quarter": 15, "quater": 15, "qtr": 15, "1/4": 15}
 _NEW_TIME = rf"(?:ten|eleven|twelve|1[012])~{_MINUTE}(?!{_COUNTED})"  # in "for two ten thirty"
 _WITH_MINUTES = rf"{_HOUR}(?:[:.]\d|~{_MINUTE}(?!{_COUNTED}))"
+# Speech recognition writes "7-30" and "5, 30 pm". Without an "at", "10-15" may be a range.
+_AFTER_AT = "|".join(
+    rf"(?<=\b{word}[ ]{hour})" for word in ("at", "around", "about") for hour in (r"\d", "1[012]")
+)
+_BROKEN = rf"""(?:-|,[ ]?)(?=(?:00|15|[2-5][05])~?[ap]\.?m)
+    |(?:-(?=0[05]|25|[3-5][05])|(?:{_AFTER_AT})-(?=15|20))(?=\d\d\b(?!-\d|{_COUNTED}))"""
 _TIME = Grammar(
     rf"""(?<![^\Wt])(?<![$£€])(?<!\d[:./,])
     (?=\d|{ONSET}|half|q[ut]|an?[ ]|in[ ]|oh?[ ]|noon|mid|to|hundred|{_PART})
@@ -67,7 +73,7 @@ _TIME = Grammar(
       | (?P<packed>(?:2[0-4]|[01]?\d)[0-5]\d)(?![.,]?\d)(?:~?(?:hours|h)\b|(?!{_COUNTED}))
       | (?:(?:12(?::00)?|twelve)~?(?:o'?clock~)?)?(?P<named>{_NAMED})
       | (?P<zero>(?:oh|o|zero)~(?={UNIT}~(?:hundred|{_MINUTE})))?(?P<hour>{_HOUR})
-        (?: (?:[ ]?:[ ]?|[.;h]|[ ](?!{_NEW_TIME})|[-,](?=(?:00|15|[2-5][05])~?[ap]\.?m))
+        (?: (?:[ ]?:[ ]?|[.;h]|[ ](?!{_NEW_TIME})|{_BROKEN})
             (?P<minute>[0-5]\d)(?::[0-5]\d(?<=:\d\d:\d\d))?(?![:.]?\d)
           | {JOIN}(?!\d|{_NEW_TIME})(?P<spoken_minute>{_MINUTE})
           | ~(?P<hundred>hundred)\b(?:~hours)?(?!~(?:and~)?{BELOW_100})
