@@ -1,0 +1,113 @@
+"""What was said in a conversation, which may be more than its framework still holds."""
+
+import logging
+import re
+from contextlib import suppress
+from datetime import date
+from typing import Any, NotRequired, TypedDict
+
+from slotwise.core.turn import Turn
+from slotwise.errors import SlotwiseError
+from slotwise.tracking.events import MAX_CHARACTERS
+from slotwise.tracking.timeline import Timeline
+from slotwise.tracking.tracker import Tracker
+
+log = logging.getLogger(__name__)
+
+
+class Line(TypedDict):
+    """A message of the user or the assistant. One without an id is a guess at what is to come."""
+
+    id: str | None
+    role: str
+    content: str
+    advice: NotRequired[dict[str, Any] | None]  # the fallback's answer, or None if it gave none
+    set: NotRequired[dict[str, Any]]
+
+
+def continued(kept: list[Line], held: list[Line]) -> list[Line]:
+    """The lines that were kept so far, brought up to date with those that the framework holds.
+
+    Lines that it dropped from the end were taken back. Any others that it dropped were trimmed
+    or summarised to save tokens, and still count.
+    """
+    lines = [line for line in kept if line["id"]]
+    places = {line["id"]: at for at, line in enumerate(lines)}
+    known = [at for at, line in enumerate(held) if line["id"] in places]
+    if known:
+        for at in known:
+            lines[places[held[at]["id"]]] = held[at]
+        lines = lines[: places[held[known[-1]]["id"]] + 1] + held[known[-1] + 1 :]
+    elif lines and held and _say_the_same(lines[0], held[0]):  # a copy, under new ids
+        lines = held
+    else:
+        lines += held
+    return _with_additions(lines, kept)
+
+
+def _with_additions(lines: list[Line], kept: list[Line]) -> list[Line]:
+    """Copies of the lines. What was added to one holds while all that led to it stands."""
+    copies = [line.copy() for line in lines]
+    for at, earlier in enumerate(kept[: len(lines)]):
+        if not _say_the_same(lines[at], earlier):
+            break
+        copies[at] = earlier | lines[at]
+    return copies
+
+
+def _say_the_same(one: Line, other: Line) -> bool:
+    """A final transcript may differ from the guess at it in case and punctuation."""
+    words = [re.findall(r"\w+", line["content"].casefold()) for line in (one, other)]
+    return one["role"] == other["role"] and words[0] == words[1]
+
+
+def newest_turn(lines: list[Line]) -> Line | None:
+    """The user's last line."""
+    return next((line for line in reversed(lines) if line["role"] == "user"), None)
+
+
+def track(tracker: Tracker, lines: list[Line], today: date | str | None) -> Turn:
+    """The newest turn. A fallback is asked about it once, and its answer is added to the line."""
+    lines = _within_limits(lines)
+    newest, history = newest_turn(lines), _history(lines, tracker.timeline(today=today))
+    if newest is None or "advice" in newest:
+        return tracker.replay(history, today=today).finish()
+    turn = tracker.turn(history, today=today)
+    if turn.fallback:
+        newest["advice"] = turn.fallback.set if turn.fallback.status == "answered" else None
+    return turn
+
+
+def _history(lines: list[Line], timeline: Timeline) -> list[dict[str, Any]]:
+    history: list[dict[str, Any]] = []
+    for line in lines:
+        history.append({"role": line["role"], "content": line["content"]})
+        for by, values in (("fallback", line.get("advice")), ("application", line.get("set"))):
+            if values is not None:
+                history.append({"role": "system", "set": _taken(values, timeline), "set_by": by})
+    return history
+
+
+def _taken(values: dict[str, Any], timeline: Timeline) -> dict[str, Any]:
+    """Those that the schema takes. They may have been kept under another, as before a handoff."""
+    taken = {}
+    for name, value in values.items():
+        with suppress(SlotwiseError):
+            timeline.correction(name, value)
+            taken[name] = value
+    return taken
+
+
+def _within_limits(lines: list[Line]) -> list[Line]:
+    """The tracker refuses a history with a side that is too long, and would at every later turn."""
+    fitting = []
+    offered = 0  # the assistant's characters since the user's last line, and a break after each
+    for line in lines:
+        before = offered if line["role"] == "assistant" else 0
+        size = before + len(line["content"])
+        if size > MAX_CHARACTERS:
+            log.warning("A message past the limit of %d characters is not tracked.", MAX_CHARACTERS)
+            continue
+        offered = size + 1 if line["role"] == "assistant" else 0
+        fitting.append(line)
+    return fitting
