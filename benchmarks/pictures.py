@@ -1,4 +1,8 @@
-"""The pictures in docs/images: python benchmarks/pictures.py [comparison | curve | LUNA_MODEL]"""
+"""The pictures in docs/images.
+
+python benchmarks/pictures.py [playground | report]   with neither, both
+python benchmarks/pictures.py comparison | curve | LUNA_MODEL
+"""
 
 import re
 import shutil
@@ -86,21 +90,34 @@ def curve():
     figure.savefig(IMAGES / "curve.png", dpi=110)
 
 
-def pages():
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1100, "height": 710})
-        with server(1) as (_, port):
-            page.goto(f"http://127.0.0.1:{port}")
-            page.select_option("#examples", index=1)
-            page.locator("#slots li", has_text="taxi-arriveby").hover()
-            page.screenshot(path=IMAGES / "playground.png")
-        report = Path(scratch, "report.html")
-        slotwise.evaluate(MULTIWOZ / "test-2.4.jsonl.gz", report=report, workers=2)
-        page.set_viewport_size({"width": 1200, "height": 800})
-        print(f"the test set's report opens in {seconds(page.goto, report.as_uri()):.2f} s")
+def playground(page):
+    with server(1) as (_, port):
+        page.goto(f"http://127.0.0.1:{port}")
+        page.click("#show-schema")
+        page.locator("#welcome button", has_text="Dental clinic").click()
+        page.wait_for_selector("#state[aria-busy=false]")
+        page.locator(".slot[data-slot=time] .name").hover()
+        page.evaluate("document.activeElement.blur()")
+        page.screenshot(path=IMAGES / "playground.png")
+
+
+def report(page):
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "report.html")
+        slotwise.evaluate(MULTIWOZ / "test-2.4.jsonl.gz", report=path, workers=2)
+        print(f"the test set's report opens in {seconds(page.goto, path.as_uri()):.2f} s")
         page.screenshot(path=IMAGES / "report.png")
         print(f"and filters in {seconds(page.select_option, '#slot', 'hotel-type'):.2f} s")
+
+
+PAGES = {"playground": playground, "report": report}
+
+
+def pages(names):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for name in names:
+            PAGES[name](browser.new_page(viewport={"width": 1280, "height": 720}))
 
 
 if __name__ == "__main__":
@@ -108,7 +125,7 @@ if __name__ == "__main__":
         comparison()
     elif sys.argv[1:] == ["curve"]:
         curve()
-    elif sys.argv[1:]:
-        heat_map(sys.argv[1])
+    elif set(sys.argv[1:]) <= set(PAGES):
+        pages(sys.argv[1:] or PAGES)
     else:
-        pages()
+        heat_map(sys.argv[1])

@@ -134,7 +134,8 @@ def compare(
 
 
 def weakest_slots(scores: Scores) -> str:
-    ranked = sorted(scores.by_slot.items(), key=lambda item: item[1]["f1"])[:3]
+    labelled = [(slot, own) for slot, own in scores.by_slot.items() if own["gold"]]
+    ranked = sorted(labelled, key=lambda item: item[1]["f1"])[:3]
     return ", ".join(f"{slot} {percent(own['f1'])}" for slot, own in ranked if own["f1"] < 1) or "-"
 
 

@@ -136,6 +136,7 @@ class Reported(NamedTuple):
     alternatives: tuple[Alternative, ...]
     evidence: details.Evidence | None
     qualifier: Qualifier | None = None
+    item_evidence: tuple[details.Evidence | None, ...] = ()  # of a list
 
 
 def read_reported(slots: object) -> dict[str, Reported]:
@@ -147,8 +148,15 @@ def read_reported(slots: object) -> dict[str, Reported]:
         if _has_confidence(own):
             alternatives = _read_alternatives(own.get("alternatives"))
             evidence, qualifier = own.get("evidence"), own.get("qualifier")
-            reported[name] = Reported(own["confidence"], alternatives, evidence, qualifier)
+            items = _read_item_evidence(own.get("items"))
+            reported[name] = Reported(own["confidence"], alternatives, evidence, qualifier, items)
     return reported
+
+
+def _read_item_evidence(items: object) -> tuple[details.Evidence | None, ...]:
+    if not isinstance(items, list):
+        return ()
+    return tuple(item.get("evidence") for item in items if isinstance(item, dict))
 
 
 def _read_alternatives(listed: object) -> tuple[Alternative, ...]:

@@ -38,6 +38,13 @@ class Corpus:
             return Path(self.source).name
         return "given in Python"
 
+    def title(self, contents: str) -> str:
+        """What a report calls it. `contents` says what it holds, such as "dialogues"."""
+        if not isinstance(self.source, str | Path):
+            return f"{contents} {self.name}"
+        place = "standard input" if self.name == "-" else self.name
+        return f"{contents} from {place}" + (f" ({self.split})" if self.split else "")
+
     def companion(self, source: Source) -> "Corpus":
         """Another source, read in the same way, to go with this one. It has no split or format."""
         return replace(self, source=source, split=None, format=None)

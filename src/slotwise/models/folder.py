@@ -50,6 +50,16 @@ class ModelFolder:
     ontology: Ontology
     tokenizer: Tokenizer
 
+    @property
+    def title(self) -> str:
+        """What a report calls the model. A whole path could name a person, so it is left out."""
+        bundled = {BUNDLED: "The bundled MultiWOZ model", GENERAL: "The bundled general model"}
+        path = self.path.resolve()
+        name = path.name
+        if path.parent.name == "snapshots":  # in the Hub's cache, under models--owner--name
+            name = HUB + path.parent.parent.name.removeprefix("models--").replace("--", "/")
+        return bundled.get(self.path, f"The {self.config.architecture} model {name}")
+
     def write(self) -> None:
         """Write everything but the weights and the card, with checksums of the files now there."""
         self.path.mkdir(exist_ok=True)

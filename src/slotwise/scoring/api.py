@@ -71,7 +71,8 @@ def score(
     pairs = pair_up(dialogues, predicted, missing_as_wrong, rule.schema, rule.keeps_none)
     scores = score_pairs(pairs, rule, Background(rule.schema, seen))
     if report:
-        write_report(scores, report)
+        system = corpus.companion(predictions).title("Predictions")
+        write_report(scores, report, system, corpus.title("dialogues"))
     return scores
 
 

@@ -52,6 +52,13 @@ def resampled(table: Floats) -> Floats:
     return figures(np.array(totals).reshape(RESAMPLES, *table.shape[1:]))
 
 
+def intervals(table: Floats) -> list[tuple[float, float]]:
+    """Each figure's 95% interval. One dialogue tells nothing of the spread, so it gets 0 to 1."""
+    if len(table) == 1:
+        return [(0.0, 1.0)] * len(FIGURES)
+    return [interval(samples) for samples in resampled(table).T]
+
+
 def interval(samples: Floats) -> tuple[float, float]:
     low, high = np.percentile(samples, [2.5, 97.5])
     return float(low), float(high)

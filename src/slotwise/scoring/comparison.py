@@ -53,7 +53,7 @@ def compare_scores(a: Scores, b: Scores) -> Comparison:
         a.joint_goal_accuracy,
         b.joint_goal_accuracy,
         difference,
-        bootstrap.interval(samples),
+        bootstrap.interval(samples) if a.dialogues > 1 else (-1.0, 1.0),
         p_value,
         p_value < 0.05,
         _differing(slots),

@@ -85,7 +85,7 @@ def score_pairs(pairs: Sequence[Pair], protocol: Strict, background: Background)
     protocol.remark_on(turn.state for turn in turns)
     counts = bootstrap.counts(dialogues, slot_counts)
     joint, slot_accuracy, slot_f1, changes = bootstrap.figures(counts.sum(0)).tolist()
-    spreads = map(bootstrap.interval, bootstrap.resampled(counts).T)
+    spreads = bootstrap.intervals(counts)
 
     by_closedness = by_novelty = out_of_reach = None
     if background.schema:

@@ -114,11 +114,10 @@ def evaluate(
         tracker = load(model, schema=schema)
     if values:
         tracker = tracker.with_values(values)
-    dialogues, rule = read_gold(
-        Corpus(gold, split, all_domains, encoding), protocol, tracker.schema
-    )
+    corpus = Corpus(gold, split, all_domains, encoding)
+    dialogues, rule = read_gold(corpus, protocol, tracker.schema)
     dialogues = list(tracker.taking(dialogues))
     scores = _score(tracker.timelines(today), dialogues, rule, gold_previous, workers)
     if report:
-        write_report(scores, report)
+        write_report(scores, report, tracker.folder.title, corpus.title("dialogues"))
     return scores
