@@ -35,3 +35,17 @@ def serving():
 def server():
     with _serving() as (_, client):
         yield client
+
+
+@pytest.fixture(scope="session")
+def finished():
+    """Takes all of a request's steps, and gives their result."""
+
+    def run(steps):
+        try:
+            while True:
+                next(steps)
+        except StopIteration as stop:
+            return stop.value
+
+    return run

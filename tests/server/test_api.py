@@ -5,9 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from slotwise.server.replay import Replayer
-from slotwise.server.shapes import TrackRequest
-
 JSON = {"Content-Type": "application/json"}
 PARTS = [{"text": "To Ely"}]
 TALK = [
@@ -60,14 +57,9 @@ def test_messages_keep_their_vendors_fields_and_may_be_wordless(server):
     assert track(server, [said(""), said([{"type": "image_url"}])]).status_code == 200
 
 
-def test_the_usual_request_costs_one_turn_and_the_cache_is_bounded(bundled):
-    replay = Replayer(bundled, cache_bytes=2**20)
-    assert replay(TrackRequest(messages=TALK[:1]))[1:] == (1, 0)
-    assert replay(TrackRequest(messages=TALK))[1:] == (1, 1)
-    for number in range(20):
-        replay(TrackRequest(messages=[said(str(number))]))
-        assert 0 < replay.cached_bytes <= 2**20
-    assert replay(TrackRequest(messages=TALK))[1:] == (2, 0)
+def test_the_openapi_document_describes_the_request(server):
+    request = server.get("/openapi.json").json()["components"]["schemas"]["TrackRequest"]
+    assert list(request["properties"]) == ["messages", "schema", "values", "today"]
 
 
 @pytest.mark.parametrize(
@@ -136,6 +128,7 @@ def test_workers_with_a_key_give_the_same_answer_and_tell_nothing(serving, serve
         logs = process.stderr.read()
         assert process.wait(30) == 0
     assert 'slotwise_requests_total{status="200"} 1.0' in metrics
+    assert 'slotwise_slot_filled_total{slot="train-day"} 1.0' in metrics
     assert "Ely" not in metrics + logs and "Traceback" not in logs
 
 

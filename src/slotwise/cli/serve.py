@@ -23,6 +23,9 @@ def serve(
     allow_host: o.AllowHost = None,
     queue: Annotated[int, Option(min=0, help="Requests that may wait, in each worker.")] = 64,
     cache_mb: Annotated[int, Option(min=0, help="Each worker's prefix cache.")] = 256,
+    schema_cache_mb: Annotated[
+        int, Option(min=0, help="Each worker's cache of the schemas that requests bring.")
+    ] = 512,
 ) -> None:
     """Serve the HTTP API and the playground."""
     with needs_extra("serve", "Serving"):
@@ -38,5 +41,6 @@ def serve(
             threads=max(1, available_cores() // workers),
             queue=queue,
             cache_bytes=cache_mb * 2**20,
+            schema_cache_bytes=schema_cache_mb * 2**20,
         )
         launch.run(settings, host, port, workers)

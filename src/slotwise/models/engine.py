@@ -73,6 +73,10 @@ class Engine(ABC, Generic[Memory]):
         """
         return self
 
+    def bound_bytes(self) -> int:
+        """The size of the arrays that it holds for its schema, beside the shared weights."""
+        return 0
+
     def footprint(self, memory: Memory) -> int:
         """Roughly how many bytes it takes to keep this memory."""
         return 8 * len(repr(memory))

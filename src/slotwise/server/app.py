@@ -1,14 +1,13 @@
 """The routes."""
 
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import FastAPI, Request
+from fastapi import Body, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic import WrapValidator
 
 from slotwise.core.schema import Schema
 from slotwise.errors import SlotwiseError, explain
@@ -19,11 +18,13 @@ from slotwise.server.metrics import Metrics
 from slotwise.server.replay import Replayer
 from slotwise.server.settings import ServerSettings
 from slotwise.server.shapes import Health, Problem, SchemaText, TrackAnswer, TrackRequest
+from slotwise.server.sharing import Cores
 from slotwise.tracking.tracker import Tracker
 from slotwise.version import __version__
 
 _ASSETS = Path(__file__).parent / "assets"
 _POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'"
+_UNCHECKED = WrapValidator(lambda body, check: body)  # its type is still in the OpenAPI document
 
 
 def _problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -44,8 +45,8 @@ def create_app(tracker: Tracker, settings: ServerSettings) -> FastAPI:
         redoc_url=None,
         responses=_problems(400, 401, 403),
     )
-    metrics, replay = Metrics(), Replayer(tracker, settings.cache_bytes)
-    pool = ThreadPoolExecutor(settings.threads)
+    metrics = Metrics(tracker.schema.slots)
+    replayer, cores = Replayer(tracker, settings), Cores(settings.threads)
     app.add_middleware(Guard, settings=settings, refused=metrics.answered)
     app.mount("/assets", StaticFiles(directory=_ASSETS))
     app.mount("/shared", StaticFiles(directory=SHARED))
@@ -60,14 +61,16 @@ def create_app(tracker: Tracker, settings: ServerSettings) -> FastAPI:
         return JSONResponse({"detail": detail}, 422)
 
     @app.post("/v1/track", response_model=TrackAnswer, responses=_problems(408, 413, 415, 422, 503))
-    async def track(request: TrackRequest) -> JSONResponse:
+    async def track(body: Annotated[TrackRequest, _UNCHECKED, Body()]) -> JSONResponse:
         """The state after the last user turn."""
-        with metrics.seconds.time():
-            answer, computed, reused = await asyncio.wrap_future(pool.submit(replay, request))
+        with metrics.seconds.time():  # the steps check the body too, since that can take long
+            answer, computed, reused, news = await cores.run(replayer.steps(body))
         metrics.answered(200)
         metrics.turns.labels("computed").inc(computed)
         metrics.turns.labels("cached").inc(reused)
-        metrics.cache_bytes.set(replay.cached_bytes)
+        metrics.cache_bytes.set(replayer.cached_bytes)
+        metrics.schema_cache_bytes.set(replayer.bindings.size)
+        metrics.slots.count(news)
         return JSONResponse(answer)
 
     @app.post("/v1/track/schema", include_in_schema=False)

@@ -1,11 +1,13 @@
 """Starting the server's processes."""
 
+import gc
 import ipaddress
 import logging
 import multiprocessing
 import os
 import signal
 import socket
+import sys
 import tempfile
 import threading
 from contextlib import ExitStack
@@ -24,6 +26,7 @@ log = logging.getLogger(__name__)
 
 _SETTINGS = "SLOTWISE_SERVER_SETTINGS"  # how workers are told their settings
 GRACE_SECONDS = 30
+SWITCH_SECONDS = 0.001  # a turn waits this long for the GIL, after each call that gives it up
 
 
 def worker_app() -> FastAPI:
@@ -32,8 +35,11 @@ def worker_app() -> FastAPI:
 
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_stop_after, args=[parent], daemon=True).start()
+    sys.setswitchinterval(SWITCH_SECONDS)
     settings = ServerSettings.model_validate_json(os.environ[_SETTINGS])
-    return create_app(_tracker(settings), settings)
+    app = create_app(_tracker(settings), settings)
+    gc.freeze()  # a collection holds up every request, and all that is loaded by now stays
+    return app
 
 
 def _stop_after(parent: BaseProcess) -> None:

@@ -1,6 +1,7 @@
-"""Prometheus metrics. No label or value comes from a request's content."""
+"""Prometheus metrics. They hold nothing that was said."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,11 +9,13 @@ import psutil
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector, mark_process_dead
 
+from slotwise.server.drift import SlotCounts
+
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
 
 class Metrics:
-    def __init__(self) -> None:
+    def __init__(self, slots: Iterable[str]) -> None:
         self._registry = own = CollectorRegistry()
         self._requests = Counter("slotwise_requests", "Requests.", ["status"], registry=own)
         self.seconds = Histogram(
@@ -24,6 +27,13 @@ class Metrics:
         self.cache_bytes = Gauge(
             "slotwise_cache_bytes", "The prefix cache.", multiprocess_mode="livesum", registry=own
         )
+        self.schema_cache_bytes = Gauge(
+            "slotwise_schema_cache_bytes",
+            "The schemas that requests brought.",
+            multiprocess_mode="livesum",
+            registry=own,
+        )
+        self.slots = SlotCounts(slots, own)
 
     def answered(self, status: int) -> None:
         self._requests.labels(str(status)).inc()

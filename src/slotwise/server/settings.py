@@ -5,6 +5,8 @@ from pydantic import BaseModel
 MAX_BODY_BYTES = 2**20
 MAX_MESSAGES = 2000
 MAX_TEXT = 200_000  # characters in a conversation
+MAX_SCHEMA_TEXT = 100_000  # characters in a request's schema, as compact JSON
+MAX_SLOTS = 400  # in a request's schema
 HEADER_SECONDS = 10
 BODY_SECONDS = 30
 
@@ -19,3 +21,4 @@ class ServerSettings(BaseModel):
     threads: int = 1
     queue: int = 64
     cache_bytes: int = 256 * 2**20
+    schema_cache_bytes: int = 512 * 2**20

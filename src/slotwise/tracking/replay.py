@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
 from dataclasses import replace
 
 from slotwise.core.dialogue import Exchange
@@ -17,16 +16,24 @@ class Replay:
     """Made by `Tracker.replay`. Its steps may be taken on any thread, one at a time.
 
     `computed` counts the turns that it has tracked, and `reused` those that the cache spared.
+    `point` is where the first `done` events lead, and `turns` has the turns' places among them.
     """
 
     def __init__(
         self, timeline: Timeline, events: list[Event], cache: PointCache, rules: bytes
     ) -> None:
-        self.timeline, self.events = timeline, events
-        self.computed = self.reused = 0
-        self._cache, self._rules = cache, rules
-        self.point = timeline.start()
-        self._steps = self._work()
+        self.timeline, self.events, self._cache = timeline, events, cache
+        self.turns = [at for at, event in enumerate(events) if isinstance(event, Exchange)]
+        self._spoken = self.turns[-1] + 1 if self.turns else 0  # the events up to the last turn
+        self._keys = _keys(rules, events)
+        self.done, self.point = self._furthest()
+        self._resumed_from = self.key
+        self.computed, self.reused = 0, sum(at < self.done for at in self.turns)
+
+    @property
+    def key(self) -> bytes:
+        """A name for `point`, which any replay that comes to it shares."""
+        return self._keys[self.done]
 
     @property
     def characters(self) -> int:
@@ -36,7 +43,17 @@ class Replay:
 
     def step(self) -> bool:
         """Apply one more turn or correction, and say whether any work is left."""
-        return next(self._steps, False)
+        if self.done == len(self.events):
+            return False
+        event = self.events[self.done]
+        self.point = self._after(event)
+        self.done += 1
+        self.computed += isinstance(event, Exchange)
+        if self.done == self._spoken and self.point.sentence:
+            origin_key = self._keys[self.turns[self.point.sentence.origin.turns]]
+            footprint = self.timeline.footprint(self.point)
+            self._cache.keep(self.key, self.point, footprint, origin_key, self._resumed_from)
+        return self.done < len(self.events)
 
     def finish(self) -> Turn:
         """Do whatever work is left, and give the last turn. It asks no fallback."""
@@ -44,35 +61,17 @@ class Replay:
             pass
         return self.point.turn
 
-    def _work(self) -> Iterator[bool]:
-        turns = [at for at, event in enumerate(self.events) if isinstance(event, Exchange)]
-        spoken = turns[-1] + 1 if turns else 0  # the events up to the last turn
-        keys = _keys(self._rules, self.events[:spoken])
-        done = self._resume(keys)
-        self.reused = sum(at < done for at in turns)
-        for at in range(done, len(self.events)):
-            if at > done:
-                yield True
-            event = self.events[at]
-            self.point = self._after(event)
-            self.computed += isinstance(event, Exchange)
-            if at + 1 == spoken and self.point.sentence:
-                origin_key = keys[turns[self.point.sentence.origin.turns]]
-                footprint = self.timeline.footprint(self.point)
-                self._cache.keep(keys[-1], self.point, footprint, origin_key, keys[done])
-
-    def _resume(self, keys: list[bytes]) -> int:
-        """Go to the furthest point that is cached, and give the number of events before it."""
+    def _furthest(self) -> tuple[int, Point]:
+        """The furthest point that is cached, after the number of events before it."""
         answered = set()
         for at, event in enumerate(self.events):
             if isinstance(event, Exchange) and event.system:
                 answered.add(at)
-        found = self._cache.furthest(keys, answered)
+        found = self._cache.furthest(self._keys[: self._spoken + 1], answered)
         if found is None:
-            return 0
+            return 0, self.timeline.start()
         done, point = found
-        self.point = point.under(self.timeline.ontology)
-        return done
+        return done, point.under(self.timeline.ontology)
 
     def _after(self, event: Event) -> Point:
         """A correction's changes are told with those of the turn before it."""

@@ -168,6 +168,9 @@ class GuidedEngine(Engine[Memory]):
     def suspects(self, memory: Memory) -> dict[str, tuple[Alternative, ...]]:
         return suspects(self.ontology.names, memory.beliefs)
 
+    def bound_bytes(self) -> int:
+        return sum(array.nbytes for array in self.bound)
+
     def footprint(self, memory: Memory) -> int:
         texts = sum(len(side.text) for each in memory.windows for side in each.text.sides)
         tokens = sum(len(each.keys) for each in memory.windows)
