@@ -164,7 +164,7 @@ def test_a_misspelling_is_one_slip_at_most(text, seed):
 def test_a_label_out_of_reach_gives_a_finite_loss(untrained):
     learner = untrained("incremental", **SMALL)
     example = learner.ontology.example(dialogue(("", {"seating": "roof", "time": "soon"})))
-    assert learner([example], Random(0), 0.0).isfinite()
+    assert learner(learner.items(example), Random(0), 0.0).isfinite()
 
 
 def test_everyday_talk_sets_only_values_that_the_user_says(untrained):

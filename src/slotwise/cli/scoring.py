@@ -146,6 +146,15 @@ def _domains(domains: dict[str, Any]) -> tuple[str, str]:
     return title, ", ".join(f"{name} {percent(accuracy)}" for name, accuracy in shown)
 
 
+def _extent(scores: Scores) -> str:
+    extent = f"{scores.turns} turns in {scores.dialogues} dialogues"
+    if scores.partly_labelled_turns:
+        extent += f", {scores.partly_labelled_turns} of those turns on some slots only"
+    if scores.unlabelled_turns:
+        extent += f"; {scores.unlabelled_turns} more turns are unlabelled"
+    return extent
+
+
 def summary(scores: Scores) -> str:
     rows = [
         (
@@ -153,6 +162,7 @@ def summary(scores: Scores) -> str:
             "{}  (95% interval {} to {})".format(*map(percent, (scores[n], *scores.intervals[n]))),
         )
         for n, title in _TITLES.items()
+        if n in scores.intervals
     ]
     if domains := scores.by_domain:
         rows.append(_domains(domains))
@@ -173,7 +183,7 @@ def summary(scores: Scores) -> str:
     rows += [
         ("Weakest slots (F1)", weakest_slots(scores)),
         ("Errors", ", ".join(f"{kind} {own['count']}" for kind, own in scores.errors.items())),
-        ("Scored", f"{scores.turns} turns in {scores.dialogues} dialogues"),
+        ("Scored", _extent(scores)),
         ("Signature", scores.signature),
     ]
     if "previous:gold" in scores.signature:

@@ -68,6 +68,8 @@ def train(
         print(
             f"Dev joint goal accuracy: {percent(scores.joint_goal_accuracy)} ({scores.turns} turns)"
         )
+        if scores.partly_labelled_turns:
+            print(f"{scores.partly_labelled_turns} of those turns are scored on some slots only.")
         print(f"Signature: {scores.signature}")
         print(f"Weakest slots (F1): {printable(weakest_slots(scores))}")
         if is_undertrained(scores):

@@ -6,7 +6,16 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
-from slotwise.core.labels import Labels, as_labels, as_many, holds_none, items_of
+from slotwise.core.labels import (
+    NO_GAP,
+    UNLABELLED,
+    Gap,
+    Labels,
+    as_labels,
+    as_many,
+    holds_none,
+    items_of,
+)
 from slotwise.core.message import UNKNOWN_SLOTS, Message
 from slotwise.core.schema import Schema
 from slotwise.errors import SlotwiseError, shorten
@@ -203,19 +212,37 @@ class Dialogue(BaseModel):
         """The slots of which the state of one of this dialogue's messages says nothing."""
         return message.unknown_slots if self._version == WITH_UNKNOWN else []
 
+    def gaps(self, schema: Schema | None = None) -> list[Gap]:
+        """What the labels leave open at each turn."""
+        gaps = []
+        for turn, message in enumerate(self.user_messages):
+            unknown = dict.fromkeys(self.unknown_at(message))
+            if message.state is None:
+                gaps.append(UNLABELLED)
+            elif unknown:
+                gaps.append(Gap.of(self._unexpired(unknown, turn, schema) if schema else unknown))
+            else:
+                gaps.append(NO_GAP)
+        return gaps
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether any turn has a state."""
+        return any(message.state is not None for message in self.user_messages)
+
+    def refuse_gaps(self, why: str) -> None:
+        """Raise an error, which ends with `why`, unless every slot of every turn is labelled."""
+        for number, gap in enumerate(self.gaps(), 1):
+            if gap:
+                lack = 'has no "state"' if gap.is_whole else f"leaves {min(gap.slots)} unknown"
+                raise SlotwiseError(f"{self.place}: turn {number} {lack}. {why}")
+
     def labels(self, schema: Schema | None = None) -> list[Labels]:
-        """The state after each turn. A turn without one is an error.
+        """The labels of each turn. A slot that has none is unset, unless it is among the `gaps`.
 
         With a schema, `none` is a value only of the slots that list it.
         """
-        labels = []
-        for number, message in enumerate(self.user_messages, 1):
-            if message.state is None or self.unknown_at(message):
-                raise SlotwiseError(
-                    f'{self.place}: turn {number} has no "state". '
-                    "Give every user message one; {} means that no slot is set."
-                )
-            labels.append(as_labels(message.state, self.none_is_value))
+        labels = [as_labels(each.state or {}, self.none_is_value) for each in self.user_messages]
         if schema and (self.none_is_value or self._bare_nones):
             bare_nones = self._bare_nones or [set()] * len(labels)
             labels = [

@@ -3,11 +3,14 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from slotwise.errors import shorten
 from slotwise.values.text import DONTCARE, is_none, is_unset, match_key
 
 MAX_ITEMS = 100  # of a `many` slot
+
+Held = TypeVar("Held")
 
 Value = str | list[str]
 """A `many` slot's value is a list that is never empty, or `dontcare`. Any other's is a string."""
@@ -99,6 +102,34 @@ class Label:
 
 Labels = dict[str, Label]
 """A gold state: the label of each slot that is set."""
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """The slots of which a turn's labels say nothing. It is false if there are none."""
+
+    slots: frozenset[str] = frozenset()  # case folded
+    is_whole: bool = False  # the turn is unlabelled
+
+    @staticmethod
+    def of(slots: Iterable[str]) -> "Gap":
+        """The gap of a turn that is labelled, but not for these slots."""
+        return Gap(frozenset(map(str.casefold, slots)))
+
+    def __contains__(self, slot: str) -> bool:
+        return self.is_whole or slot.casefold() in self.slots
+
+    def __bool__(self) -> bool:
+        return self.is_whole or bool(self.slots)
+
+    def removed_from(self, state: dict[str, Held]) -> dict[str, Held]:
+        """The part of a state that the labels can judge."""
+        if not self:
+            return state
+        return {slot: held for slot, held in state.items() if slot not in self}
+
+
+NO_GAP, UNLABELLED = Gap(), Gap(is_whole=True)
 
 
 def as_labels(state: Mapping[str, str | list[str]], none_is_value: bool = False) -> Labels:

@@ -148,6 +148,7 @@ class _Conversation:
     messages: list[dict[str, Any]] = field(default_factory=list)
     state: Changes = field(default_factory=dict)
     unknown: list[str] = field(default_factory=list)
+    nones: set[str] = field(default_factory=set)
     today: str = ""
     bare_nones: list[set[str]] = field(default_factory=list)  # after each of the user's rows
     filled: list[set[str]] = field(default_factory=list)  # on each of them
@@ -162,8 +163,8 @@ class _Conversation:
                 message[UNKNOWN_SLOTS] = self.unknown
         if row.role == "user":
             self.filled.append(set(row.changes or ()))
-            standing = self.bare_nones[-1] if self.bare_nones else set()
-            self.bare_nones.append(standing.difference(row.changes or ()) | row.bare_nones)
+            self.nones = self.nones.difference(row.changes or ()) | row.bare_nones
+            self.bare_nones.append(set() if row.changes is None else self.nones)
         for slot, value in (row.changes or {}).items():
             if self.state.get(slot, "") != value:
                 raise SlotwiseError(

@@ -44,14 +44,16 @@ def write(
         if to in SHEETS:
             sheet_writer.write(dialogues, out, to, doubt, slots)
         elif to == "convlab":
-            convlab.write_predictions(map(_without_lists, dialogues), out, gold)
+            convlab.write_predictions(map(_plain, dialogues), out, gold and map(_plain, gold))
         elif to == "mwzeval":
-            mwzeval.write(map(_without_lists, dialogues), out)
+            mwzeval.write(map(_plain, dialogues), out)
         else:
             jsonl.write(dialogues, out)
 
 
-def _without_lists(dialogue: Dialogue) -> Dialogue:
+def _plain(dialogue: Dialogue) -> Dialogue:
+    """The dialogue, if another system's format can hold its states."""
+    dialogue.refuse_gaps("This format cannot say so. Write JSON Lines or a sheet.")
     if dialogue.list_slots:
         raise SlotwiseError(
             f"{min(dialogue.list_slots)} is a `many` slot, and this format has one value for each "

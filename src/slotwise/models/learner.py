@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import torch
 from safetensors.torch import load_file, save
@@ -33,6 +33,9 @@ class Part:
 
 class Learner(nn.Module, ABC, Generic[S, Item]):
     """A network with its batches and its loss."""
+
+    TAKES_GAPS: ClassVar[bool] = False
+    """Whether `items_of` keeps a dialogue's `gaps` out of the loss. Labels in them are guesses."""
 
     def __init__(
         self, settings: S, ontology: Ontology, tokenizer: Tokenizer, encoder: Encoder

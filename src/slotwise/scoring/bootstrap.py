@@ -1,6 +1,6 @@
 """Figures from counts that add up over dialogues, and their spread when dialogues are resampled."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,23 +13,30 @@ FIGURES = ("joint_goal_accuracy", "slot_accuracy", "slot_f1", "change_accuracy")
 Floats = NDArray[np.float64]
 
 
-def counts(dialogues: Sequence[Sequence[Verdict]], slot_counts: Sequence[int]) -> Floats:
-    """[dialogues, figures, 2]: each figure's numerator and denominator."""
+def counts(dialogues: Sequence[Sequence[Verdict]], slots: Sequence[Collection[str]]) -> Floats:
+    """[labelled dialogues, figures, 2]: each figure's numerator and denominator."""
     rows = []
-    for verdicts, slots in zip(dialogues, slot_counts, strict=True):
+    for verdicts, names in zip(dialogues, slots, strict=True):
+        if not verdicts:
+            continue
         joint = [score for verdict in verdicts for score in verdict.joint]
-        right_slots, found, set_slots = 0.0, 0.0, 0
+        right_slots, found, known_slots, set_slots = 0.0, 0.0, 0, 0
         for verdict in verdicts:
+            known = max(1, len(names))
+            if verdict.gap:
+                known = sum(name not in verdict.gap for name in names)
             earned = sum(verdict.credits.values())
-            right_slots += max(0, slots - len(verdict.credits) + earned) * verdict.predicted
+            right_slots += max(0, known - len(verdict.credits) + earned) * verdict.predicted
             found += earned
+            known_slots += known
             set_slots += len(verdict.scored(verdict.labels)) + len(verdict.scored(verdict.state))
+        changes = [each.changes_credit for each in verdicts if each.changes_credit is not None]
         rows.append(
             [
                 (sum(joint), len(joint)),
-                (right_slots, slots * len(verdicts)),
+                (right_slots, known_slots),
                 (2 * found, set_slots),
-                (sum(v.changes_credit for v in verdicts), len(verdicts)),
+                (sum(changes), len(changes)),
             ]
         )
     return np.array(rows, np.float64)

@@ -61,25 +61,27 @@ def _by_slot(turns: Sequence[Verdict]) -> dict[str, Any]:
             found[slot] += credit
             wrong[slot] += (1 - credit) * turn.predicted
     answered = sum(turn.predicted for turn in turns)
-    return {
-        slot: {
-            "accuracy": (answered - wrong[slot]) / len(turns),
+    partial = [turn for turn in turns if turn.gap]
+    figures = {}
+    for slot in gold | predicted:
+        unknown = [turn.predicted for turn in partial if slot in turn.gap]
+        figures[slot] = {
+            "accuracy": (answered - sum(unknown) - wrong[slot]) / (len(turns) - len(unknown)),
             "f1": 2 * found[slot] / (gold[slot] + predicted[slot]),
             "gold": gold[slot],
             "predicted": predicted[slot],
         }
-        for slot in gold | predicted
-    }
+    return figures
 
 
 def by_depth(dialogues: Iterable[Sequence[Verdict]]) -> list[dict[str, Any]]:
     outcomes: dict[int, list[float]] = defaultdict(list)
     for verdicts in dialogues:
-        for depth, turn in enumerate(verdicts, 1):
-            outcomes[depth] += turn.joint
+        for verdict in verdicts:
+            outcomes[verdict.turn + 1] += verdict.joint
     return [
         {"turn": depth, **_share(scores, "turns", "joint_goal_accuracy")}
-        for depth, scores in outcomes.items()
+        for depth, scores in sorted(outcomes.items())
     ]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from slotwise.core.dialogue import Dialogue
+from slotwise.core.labels import Gap
 from slotwise.core.schema import Schema, Slot
 from slotwise.scoring.lists import with_lists
 from slotwise.scoring.pairing import Pair
@@ -49,6 +50,7 @@ def _named_in_full(dialogue: Dialogue, verdicts: Sequence[Verdict]) -> list[Verd
             credits=full_names(dialogue, verdict.credits),
             frames=verdict.frames and _frames_in_full(dialogue, verdict.frames),
             errors=full_names(dialogue, verdict.errors),
+            gap=Gap.of(full_names(dialogue, dict.fromkeys(verdict.gap.slots))),
             schema_id=dialogue.schema_id,
         )
         named.append(renamed)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from slotwise.core.beliefs import Reported
 from slotwise.core.dialogue import WITH_NONE, Dialogue, unique
-from slotwise.core.labels import Labels, State, items_of
+from slotwise.core.labels import Gap, Labels, State, items_of
 from slotwise.core.message import Message
 from slotwise.core.ontology import labels_under
 from slotwise.core.schema import Schema
@@ -31,6 +31,17 @@ class Pair:
     details: list[dict[str, Reported]]  # each turn's "slots", where the system gave them
     today: date | None = None
     with_spellings: frozenset[str] = frozenset()  # slots for which several were predicted
+    gaps: Sequence[Gap] = ()  # of each turn, if any has one
+
+    def within_labels(self, schema: Schema | None) -> "Pair":
+        """The pair with its gaps, and without the predictions that no label can judge."""
+        gaps = self.gold.gaps(schema)
+        if not any(gaps):
+            return self
+        predicted: list[State | None] = []
+        for state, gap in zip(self.predicted, gaps, strict=True):
+            predicted.append({} if gap.is_whole else state and gap.removed_from(state))
+        return replace(self, predicted=predicted, gaps=gaps)
 
 
 def gold_dialogues(dialogues: Iterable[Dialogue]) -> list[Dialogue]:
@@ -39,6 +50,11 @@ def gold_dialogues(dialogues: Iterable[Dialogue]) -> list[Dialogue]:
         raise SlotwiseError(f"{gold[0].place} holds predictions. Give the gold dialogues first.")
     if not any(dialogue.user_messages for dialogue in gold):
         raise SlotwiseError("The gold data has no user turns, so there is nothing to score.")
+    if not any(dialogue.is_labelled for dialogue in gold):
+        raise SlotwiseError(
+            f'{gold[0].place}: no user message has a "state", here or in any other gold dialogue. '
+            "Label the turns to score; {} means that no slot is set."
+        )
     return gold
 
 
@@ -197,9 +213,10 @@ def _divided(gold: Sequence[Dialogue], run: Dialogue) -> Iterable[Dialogue]:
             "This format has no ids, so it must hold exactly the gold turns, in their order."
         )
     own = [message.slots_in_gold for message in run.messages]
+    gaps = [gap for dialogue in gold for gap in dialogue.gaps()]
     differing = sum(
-        slots is not None and set(slots) != set(state)
-        for slots, state in zip(own, states, strict=True)
+        slots is not None and not gap and set(slots) != set(state)
+        for slots, state, gap in zip(own, states, gaps, strict=True)
     )
     if differing > 0.6 * len(states):
         raise SlotwiseError(
@@ -236,7 +253,7 @@ def _pair(gold: Dialogue, predicted: Dialogue | None, schema: Schema | None = No
     none_is_value = predicted is not None and predicted.none_is_value
     states = [_state(message, none_is_value, schema) for message in messages] + [None] * missing
     details = [message.details for message in messages] + [{}] * missing
-    return Pair(gold, labels, states, details, gold.today)
+    return Pair(gold, labels, states, details, gold.today).within_labels(gold.own_schema or schema)
 
 
 def _state(message: Message, none_is_value: bool, schema: Schema | None) -> State | None:

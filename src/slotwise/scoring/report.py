@@ -48,16 +48,18 @@ def _evidence(reported: Reported) -> list[dict[str, Any]]:
 
 def _turns(dialogue: Dialogue, verdicts: list[Verdict]) -> list[dict[str, Any]]:
     """Each turn with the slots worth a look: those that change on either side, or are wrong."""
-    turns = []
-    for t, (exchange, turn) in enumerate(zip(dialogue.exchanges(), verdicts, strict=True)):
-        labels, state = (verdicts[t - 1].labels, verdicts[t - 1].state) if t else ({}, {})
+    turns: list[dict[str, Any]] = []
+    for exchange in dialogue.exchanges():
+        turns.append({**exchange._asdict(), "right": None, "rows": []})  # None is unlabelled
+    for before, turn in zip([None, *verdicts], verdicts, strict=False):
+        labels, state = (before.labels, before.state) if before else ({}, {})
         rows = []
-        for slot in {**labels, **state, **turn.labels, **turn.state}:
+        for slot in turn.gap.removed_from({**labels, **state, **turn.labels, **turn.state}):
             moved = value_keys(state.get(slot)) != value_keys(turn.state.get(slot))
             new = moved or is_update(slot, labels, turn.labels)
             if new or slot in turn.errors:
                 rows.append(_row(slot, turn, new))
-        turns.append({**exchange._asdict(), "right": turn.right, "rows": rows})
+        turns[turn.turn] |= {"right": turn.right, "rows": rows}
     return turns
 
 
@@ -66,6 +68,7 @@ def write_report(scores: Scores, path: str | Path, system: str, data: str) -> No
     dialogues = [
         {"id": str(number if dialogue.id is None else dialogue.id), "turns": _turns(dialogue, own)}
         for number, (dialogue, own) in enumerate(scores.judged, 1)
+        if own
     ]
     subject = {"system": system, "data": data}
     content = {"subject": subject, "scores": scores.to_dict(), "dialogues": dialogues}

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import chain
 from typing import Any
@@ -13,7 +13,7 @@ from slotwise.core.schema import Schema
 from slotwise.errors import SlotwiseError
 from slotwise.scoring import bootstrap, breakdowns
 from slotwise.scoring.lists import with_lists
-from slotwise.scoring.own_schemas import all_slots, judge_under
+from slotwise.scoring.own_schemas import all_slots, full_names, judge_under
 from slotwise.scoring.pairing import Pair, labelled_slots
 from slotwise.scoring.protocols import Strict
 from slotwise.scoring.typed_labels import raw_slots, with_typed_labels
@@ -40,10 +40,12 @@ class Scores:
     joint_goal_accuracy: float
     slot_accuracy: float
     slot_f1: float
-    change_accuracy: float
+    change_accuracy: float | None  # None if every labelled turn follows an unlabelled one
     intervals: dict[str, tuple[float, float]]
-    turns: int
+    turns: int  # that are labelled
     dialogues: int
+    unlabelled_turns: int
+    partly_labelled_turns: int  # among `turns`
     signature: str
     by_domain: dict[str, Any]
     by_slot: dict[str, Any]
@@ -68,7 +70,7 @@ def score_pairs(pairs: Sequence[Pair], protocol: Strict, background: Background)
     """Judge every turn once, and work out each figure from those verdicts."""
     repairs = {pair.gold.repairs for pair in pairs} - {""}
     if any(pair.gold.own_schema for pair in pairs):
-        dialogues, slot_counts = _judge_under_own_schemas(pairs, protocol)
+        dialogues, names = _judge_under_own_schemas(pairs, protocol)
         together = all_slots(pair.gold for pair in pairs)
         background, slots = replace(background, schema=together), len(together.slots)
         repairs.add("typed")
@@ -78,14 +80,17 @@ def score_pairs(pairs: Sequence[Pair], protocol: Strict, background: Background)
             pairs = [with_typed_labels(pair, raw) for pair in pairs]
             repairs.add("typed")
         dialogues = [judge(pair, protocol) for pair in pairs]
-        slots = max(1, len(labelled_slots(pairs)))
-        slot_counts = [slots] * len(pairs)
+        names = [labelled_slots(pairs)] * len(pairs)
+        slots = max(1, len(names[0]))
 
     turns = list(chain.from_iterable(dialogues))
     protocol.remark_on(turn.state for turn in turns)
-    counts = bootstrap.counts(dialogues, slot_counts)
+    counts = bootstrap.counts(dialogues, names)
     joint, slot_accuracy, slot_f1, changes = bootstrap.figures(counts.sum(0)).tolist()
-    spreads = bootstrap.intervals(counts)
+    intervals = dict(zip(bootstrap.FIGURES, bootstrap.intervals(counts), strict=True))
+    if all(turn.changes_credit is None for turn in turns):
+        changes = None
+        del intervals["change_accuracy"]
 
     by_closedness = by_novelty = out_of_reach = None
     if background.schema:
@@ -101,9 +106,11 @@ def score_pairs(pairs: Sequence[Pair], protocol: Strict, background: Background)
         slot_accuracy=slot_accuracy,
         slot_f1=slot_f1,
         change_accuracy=changes,
-        intervals=dict(zip(bootstrap.FIGURES, spreads, strict=True)),
+        intervals=intervals,
         turns=len(turns),
-        dialogues=len(pairs),
+        dialogues=len(counts),
+        unlabelled_turns=sum(len(pair.labels) for pair in pairs) - len(turns),
+        partly_labelled_turns=sum(bool(turn.gap) for turn in turns),
         signature=_signature(pairs, protocol, background, slots, repairs),
         by_domain=breakdowns.by_domain(turns),
         by_slot=breakdowns.by_slot(turns),
@@ -121,9 +128,10 @@ def score_pairs(pairs: Sequence[Pair], protocol: Strict, background: Background)
 
 def _judge_under_own_schemas(
     pairs: Sequence[Pair], protocol: Strict
-) -> tuple[list[list[Verdict]], list[int]]:
-    """Each dialogue's verdicts, and how many slots it has."""
-    dialogues, slot_counts = [], []
+) -> tuple[list[list[Verdict]], list[Collection[str]]]:
+    """Each dialogue's verdicts, and the full names of its slots."""
+    dialogues = []
+    names: list[Collection[str]] = []
     for pair in pairs:
         schema = pair.gold.own_schema
         if schema is None:
@@ -131,8 +139,8 @@ def _judge_under_own_schemas(
                 f"{pair.gold.place} has no schema of its own, and others have. Score them apart."
             )
         dialogues.append(judge_under(schema, pair, protocol))
-        slot_counts.append(len(schema.slots))
-    return dialogues, slot_counts
+        names.append(full_names(pair.gold, schema.slots))
+    return dialogues, names
 
 
 def _candidates(background: Background) -> Mapping[str, Iterable[str]] | None:
@@ -153,6 +161,8 @@ def _signature(
         "labels:" + ("+".join(sorted(repairs)) or "as-given"),
         "previous:gold" if background.gold_previous else "previous:predicted",
     ]
+    if any(pair.gaps for pair in pairs):
+        parts.append("labelled:partly")
     if background.value_lists:
         parts.append("value-lists:yes")
     missing = sum(pair.predicted.count(None) for pair in pairs)
@@ -166,6 +176,7 @@ def _fingerprint(pairs: Sequence[Pair]) -> str:
     """A hash of the gold text and labels that does not depend on the dialogues' order."""
     lines = []
     for pair in pairs:
-        content = [pair.gold.exchanges(), pair.labels]
+        content: list[object] = [pair.gold.exchanges(), pair.labels]
+        content += [gap.is_whole or sorted(gap.slots) for gap in pair.gaps]
         lines.append(json.dumps(content, sort_keys=True, default=Label.to_json))
     return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()[:8]

@@ -1,11 +1,11 @@
-"""Each turn judged once. Every figure, interval and report is then a sum over these."""
+"""Each labelled turn judged once. Every figure, interval and report is then a sum over these."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from math import prod
 from typing import NamedTuple
 
 from slotwise.core.beliefs import Reported
-from slotwise.core.labels import Labels, State, is_update, value_keys
+from slotwise.core.labels import NO_GAP, Gap, Labels, State, is_update, value_keys
 from slotwise.scoring.pairing import Pair
 from slotwise.scoring.protocols import Frames, Strict
 
@@ -19,8 +19,10 @@ class Verdict(NamedTuple):
     credits: dict[str, float]  # of each slot that either side sets, if the protocol scores it here
     frames: Frames | None
     errors: dict[str, str]  # each wrong slot's kind of error
-    changes_credit: float
+    changes_credit: float | None  # None if the turn before is unlabelled
     predicted: bool
+    turn: int  # counted from 0, with the unlabelled ones
+    gap: Gap
     schema_id: str | None = None  # in a corpus of many schemas
 
     @property
@@ -48,11 +50,16 @@ def judge(pair: Pair, protocol: Strict) -> list[Verdict]:
     labels = list(map(protocol.gold, pair.labels, pair.gold.user_messages))
     states = [state or {} for state in pair.predicted]
     credits = [protocol.credits(gold, state) for gold, state in zip(labels, states, strict=True)]
+    gaps = pair.gaps or [NO_GAP] * len(labels)
     verdicts = []
     for t, message in enumerate(pair.gold.user_messages):
+        if gaps[t].is_whole:
+            continue
         predicted = pair.predicted[t] is not None
         before = (labels[t - 1], states[t - 1]) if t else ({}, {})
         due, made = _changes(before, labels[t], states[t])
+        for gap in filter(None, gaps[max(t - 1, 0) : t + 1]):  # a change needs both its ends
+            due, made = ({slot for slot in slots if slot not in gap} for slots in (due, made))
         for slot in pair.with_spellings & (made - due):  # the first of the spellings may vary
             if t and credits[t - 1].get(slot) == credits[t].get(slot) == 1:
                 made.remove(slot)
@@ -66,19 +73,28 @@ def judge(pair: Pair, protocol: Strict) -> list[Verdict]:
         errors = {}
         for slot, credit in scored.items():
             if credit < 1:
-                errors[slot] = _kind(slot, t, labels, states, credits)
-        changes = (predicted and due == made) * prod(scored.get(slot, 1) for slot in sorted(due))
+                errors[slot] = _kind(slot, t, labels, states, credits, gaps)
+        changes = None
+        if not (t and gaps[t - 1].is_whole):
+            changes = (predicted and due == made) * prod(scored.get(s, 1) for s in sorted(due))
         given = labels[t], states[t], pair.details[t]
-        verdicts.append(Verdict(*given, scored, frames, errors, changes, predicted))
+        verdicts.append(Verdict(*given, scored, frames, errors, changes, predicted, t, gaps[t]))
     return verdicts
 
 
 def _kind(
-    slot: str, t: int, labels: list[Labels], states: list[State], credits: list[dict[str, float]]
+    slot: str,
+    t: int,
+    labels: list[Labels],
+    states: list[State],
+    credits: list[dict[str, float]],
+    gaps: Sequence[Gap],
 ) -> str:
     if slot not in labels[t]:
         return "invented"
     for later in range(t + 1, len(labels)):
+        if slot in gaps[later]:
+            continue
         if is_update(slot, labels[t], labels[later]):
             break
         if credits[later][slot] == 1:

@@ -37,7 +37,9 @@ def _tracked(timelines: Timelines, gold_previous: bool, dialogue: Dialogue) -> T
         states.append(written["state"])
         details.append(read_reported(written["slots"]))
     labels = labels_under(rules.ontology.schema, dialogue)
-    pair = Pair(dialogue, labels, states, details, rules.today)
+    pair = Pair(dialogue, labels, states, details, rules.today).within_labels(rules.ontology.schema)
+    if pair.gaps:  # an architecture's own measures take every label
+        return pair, {}
     return pair, rules.engine.diagnose([point.memory for point in points], labels)
 
 
@@ -59,6 +61,8 @@ def _score(
         schema = dialogue.own_schema or timelines.usual.ontology.schema
         schema.require_slots()
         labels_under(schema, dialogue)
+        if gold_previous:
+            dialogue.refuse_gaps("--gold-previous needs the whole state of every turn.")
     order = sorted(range(len(gold)), key=lambda at: gold[at].schema_id or "")  # to bind each once
     work = partial(_tracked, timelines, gold_previous)
     tracked = dict(zip(order, in_order(work, (gold[at] for at in order), workers), strict=True))

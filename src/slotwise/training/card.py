@@ -34,8 +34,8 @@ phone numbers, email addresses and codes.
 {credit}
 ## Scores on dev
 
-As saved, on {dev.dialogues:,} dialogues ({dev.turns:,} turns). These also chose the checkpoint and
-calibrated the confidence, so test on other dialogues.
+As saved, on {dev.dialogues:,} dialogues ({dev.turns:,} labelled turns). These also chose the
+checkpoint and calibrated the confidence, so test on other dialogues.
 
 | Joint goal accuracy (95% interval) | Slot accuracy | Slot F1 |
 |---|---|---|

@@ -1,5 +1,6 @@
 """Faults in labelled data that make a tracker worse, or its dev score too good."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -10,10 +11,13 @@ from rapidfuzz.distance import OSA
 from slotwise.core.dialogue import Dialogue, Example, unique
 from slotwise.core.labels import is_update
 from slotwise.core.ontology import Ontology, learn_ontology
+from slotwise.errors import SlotwiseError
 from slotwise.formats.corpus import Corpus, Source
 from slotwise.schemas.sources import SchemaSource, read_schema
 from slotwise.values.mentions import Mentions
 from slotwise.values.text import DONTCARE, match_key, spelling_key
+
+log = logging.getLogger(__name__)
 
 FEW = 10  # dialogues that set a slot
 MOST_COMPARED = 3000  # values of a slot; comparing every pair of more would be slow
@@ -23,6 +27,9 @@ ADVICE = {
     "not in the text": "Mend these labels, or give the slot a type or a list of values.",
     "near-duplicate": "If two spellings mean one thing, keep one.",
     "shared with dev": "Remove these from one side, or the dev score will be too high.",
+    "unlabelled or unset": "An empty state says that no slot is set. To leave a turn unlabelled, "
+    'leave out its "state", or write (unlabelled) in its row. For "unknown_slots" to count, give '
+    'the dialogue "format_version": 3.',
 }
 
 
@@ -34,6 +41,26 @@ class Finding(NamedTuple):
 def text_key(dialogue: Dialogue) -> str:
     """What makes two dialogues the same one, whatever their ids."""
     return "\n".join(match_key(text) for exchange in dialogue.exchanges() for text in exchange)
+
+
+def labelled(dialogues: Sequence[Dialogue], split: str) -> list[Dialogue]:
+    """The dialogues that have a label. Unless every turn has all, say how many do."""
+    kept = [dialogue for dialogue in dialogues if dialogue.is_labelled]
+    if not kept:
+        raise SlotwiseError(
+            f'No user message of the {split} data has a "state". Label some: `slotwise label` '
+            "takes labels from tool calls or from an LLM."
+        )
+    gaps = [gap for dialogue in dialogues for gap in dialogue.gaps()]
+    if any(gaps):
+        turns = [gap for gap in gaps if not gap.is_whole]
+        partly = sum(map(bool, turns))
+        log.info(
+            "The %s data has labels on %d of %d turns, in %d of %d dialogues.%s",
+            *(split, len(turns), len(gaps), len(kept), len(dialogues)),
+            f" {partly} of those turns leave some slots unknown." if partly else "",
+        )
+    return kept
 
 
 def findings(
@@ -48,6 +75,7 @@ def findings(
         *_not_in_text(train, examples, ontology),
         *_near_duplicates(ontology),
         *_shared(train, dev),
+        *_taken_for_unset(train, examples),
     ]
 
 
@@ -104,6 +132,20 @@ def _shared(train: Sequence[Dialogue], dev: Sequence[Dialogue]) -> Iterator[Find
             yield Finding("shared with dev", f"{dialogue.place} is also {twin}")
 
 
+def _taken_for_unset(train: Sequence[Dialogue], examples: Sequence[Example]) -> Iterator[Finding]:
+    """Labels that were probably meant to leave something open."""
+    long = at_the_end = 0
+    for dialogue, (_, labels) in zip(train, examples, strict=True):
+        if len(labels) > 2 and any(labels):
+            long += 1
+            at_the_end += not any(labels[:-1]) and not any(dialogue.gaps())
+        if any(each.unknown_slots != dialogue.unknown_at(each) for each in dialogue.user_messages):
+            yield Finding("unlabelled or unset", f"{dialogue.place} lists unknown slots in vain")
+    if at_the_end > max(2, long / 2):
+        detail = f"{at_the_end} of {long} longer dialogues set no slot until their last turn"
+        yield Finding("unlabelled or unset", detail)
+
+
 def check(
     data: Source,
     *,
@@ -115,6 +157,7 @@ def check(
 ) -> list[Finding]:
     """What is worth mending in labelled dialogues before training on them."""
     training, given = Corpus(data, split, all_domains, encoding).train_and_dev(dev)
-    train, held_out = list(unique(training)), list(given or ())
+    train = labelled(list(unique(training)), "train")
+    held_out = [] if given is None else labelled(list(given), "dev")
     ontology = learn_ontology(train, read_schema(schema) if schema else None)
     return findings(train, list(map(ontology.example, train)), held_out, ontology)

@@ -5,17 +5,20 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 
 from slotwise.core.dialogue import Dialogue, Example, unique
-from slotwise.core.labels import Label
+from slotwise.core.labels import Gap, Label
 from slotwise.core.ontology import COMMON, Ontology, labels_under, learn_ontology
 from slotwise.core.schema import NO_SCHEMA, Schema
 from slotwise.errors import SlotwiseError, located
 from slotwise.formats.corpus import Corpus, Source
+from slotwise.models.folder import ModelFolder
 from slotwise.tracking.timeline import check_exchange
 from slotwise.training import checks
+from slotwise.training.completion import completed
+from slotwise.training.first_pass import FirstPass
 from slotwise.training.stored_values import storable
 
 log = logging.getLogger(__name__)
@@ -26,10 +29,11 @@ MOST_HELD_OUT = 500
 
 @dataclass(frozen=True)
 class Data:
-    train: list[Dialogue]
-    dev: list[Dialogue]
+    train: list[Dialogue]  # with a state at every turn, in which an unknown slot holds a guess
+    dev: list[Dialogue]  # as labelled
     ontology: Ontology
     examples: list[Example]  # under `ontology`; none if each dialogue has its own schema
+    has_held_out: bool
     _ontologies: dict[int, Ontology] = field(default_factory=dict)
 
     @property
@@ -76,16 +80,24 @@ def load_data(
     schema: Schema | None = None,
     continued: Ontology | None = None,
     min_value_count: int = COMMON,
+    start: ModelFolder | None = None,
+    takes_gaps: bool = True,
 ) -> Data:
     """`continued` is the ontology of a model given by --from.
 
     Its common values are kept, and so is its schema if none is given and the labels use it.
+    `start` is the model that the run starts from, and `takes_gaps` what its learner says.
     """
     training, checking = corpus.train_and_dev(dev)
     train = _usable(training, "train")
     given = None if checking is None else _usable(checking, "dev")
+    for dialogue in () if takes_gaps else train:
+        dialogue.refuse_gaps(
+            "This architecture needs the whole state of every turn. Give each user message one, "
+            "or train with --arch guided or incremental."
+        )
     if train[0].own_schema:
-        return _of_many_schemas(train, given, schema)
+        return _of_many_schemas(train, given, schema, start)
     slots = {name for dialogue in train for state in dialogue.labels() for name in state}
     if continued and not schema:
         known = {name for name in slots if continued.schema.own_name(name) in continued.names}
@@ -102,11 +114,31 @@ def load_data(
         labels_under(ontology.schema, dialogue)
     examples = list(map(ontology.example, train))
     _report(checks.findings(train, examples, given or [], ontology))
-    return Data(train, held_out, storable(ontology, examples, min_value_count, continued), examples)
+    data = _completed(Data(train, held_out, ontology, examples, held_out is not train), start)
+    return replace(data, ontology=storable(ontology, data.examples, min_value_count, continued))
+
+
+def _completed(data: Data, start: ModelFolder | None) -> Data:
+    """With the gaps in the training labels filled."""
+    places = [at for at, dialogue in enumerate(data.train) if any(dialogue.gaps())]
+    if not places:
+        return data
+    log.info("Tracking %d dialogues once, to find the turn that sets each value.", len(places))
+    first_pass, train, examples = FirstPass(start), list(data.train), list(data.examples)
+    for at in sorted(places, key=lambda at: train[at].schema_id or ""):  # to bind each once
+        ontology = data.ontology_of(train[at])
+        train[at] = completed(train[at], ontology, first_pass(train[at], ontology))
+        if examples:
+            exchanges, labels = ontology.example(train[at])
+            examples[at] = Example(exchanges, list(map(Gap.removed_from, train[at].gaps(), labels)))
+    return replace(data, train=train, examples=examples)
 
 
 def _of_many_schemas(
-    train: list[Dialogue], dev: list[Dialogue] | None, schema: Schema | None
+    train: list[Dialogue],
+    dev: list[Dialogue] | None,
+    schema: Schema | None,
+    start: ModelFolder | None,
 ) -> Data:
     """Whole schemas are held out, so that dev shows how the model does on a new one."""
     if schema:
@@ -115,13 +147,14 @@ def _of_many_schemas(
         train, dev = _hold_out(train, lambda each: str(each.to_dict()["schema"]))
     if not dev[0].own_schema:
         raise SlotwiseError("With many schemas, the dev dialogues need a schemas.json as well.")
-    return Data(train, dev, Ontology(NO_SCHEMA, {}), [])
+    return _completed(Data(train, dev, Ontology(NO_SCHEMA, {}), [], dev is not train), start)
 
 
 def _usable(source: Iterable[Dialogue], split: str) -> list[Dialogue]:
     dialogues = [dialogue for dialogue in unique(source) if dialogue.user_messages]
     if not dialogues:
         raise SlotwiseError(f"The {split} data has no dialogue with a user message.")
+    dialogues = checks.labelled(dialogues, split)
     for dialogue in dialogues:
         with located(dialogue.place):
             for exchange in dialogue.exchanges():

@@ -12,7 +12,7 @@ from accelerate import Accelerator
 from slotwise.core.schema import Schema
 from slotwise.errors import SlotwiseError, located
 from slotwise.files import replacing
-from slotwise.models.calibration import fit_calibration
+from slotwise.models.calibration import Calibration, fit_calibration
 from slotwise.models.folder import CARD, FILES, Config, ModelFolder
 from slotwise.models.learner import Learner
 from slotwise.models.settings import Settings
@@ -53,6 +53,8 @@ def _train(request: Request, accelerator: Accelerator) -> Scores | None:
         schema=read_schema(request.schema) if request.schema else None,
         continued=plan.start.ontology if plan.start and request.start_from else None,
         min_value_count=plan.min_value_count,
+        start=plan.start,
+        takes_gaps=plan.architecture.learner.TAKES_GAPS,
     )
     if suits_guided(request, data):
         plan = make_plan("guided", request.recipe, None, request.overrides)
@@ -169,10 +171,19 @@ def _save(
         learner.save(path)
         sample = data.dev_sample(learner.settings.dev_turns)
         scores = score_timeline(load(path).timeline, sample, Strict())
-        if data.dev is not data.train:
-            config.calibration = fit_calibration(
-                confidences(t for _, v in scores.judged for t in v)
-            )
+        if data.has_held_out:
+            config.calibration = _calibration(scores)
         folder.write()
         (path / CARD).write_text(model_card(folder, scores), encoding="utf-8")
     return replace(scores, calibration=None)  # that was measured before calibrating
+
+
+def _calibration(dev: Scores) -> Calibration:
+    """A turn with unknown slots hides the values that a model invents, so it would flatter it."""
+    whole = [turn for _, turns in dev.judged for turn in turns if not turn.gap]
+    if not whole:
+        log.warning(
+            "Every dev turn leaves some slots unknown, so the confidence is not calibrated. "
+            "Give --dev a few dozen turns that have their whole state."
+        )
+    return fit_calibration(confidences(whole))

@@ -36,6 +36,8 @@ POOL = 32  # batches
 
 
 class GuidedLearner(Learner[GuidedSettings, Lesson]):
+    TAKES_GAPS = True
+
     def __init__(
         self, settings: GuidedSettings, ontology: Ontology, tokenizer: Tokenizer, encoder: Encoder
     ) -> None:
@@ -57,7 +59,8 @@ class GuidedLearner(Learner[GuidedSettings, Lesson]):
             Outline(ontology, self.tokenizer)
             self._checked.add(ontology)
         labels = labels_under(ontology.schema, dialogue)
-        return [Lesson(ontology, dialogue.exchanges(), labels, dialogue.today)]
+        gaps = dialogue.gaps(ontology.schema)
+        return [Lesson(ontology, dialogue.exchanges(), labels, dialogue.today, gaps)]
 
     def batches(self, items: Sequence[Lesson], random: Random) -> list[list[Lesson]]:
         """Batches of about `batch_size` turns, in which a schema's lessons come a few together."""

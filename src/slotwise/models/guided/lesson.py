@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from slotwise.core.dialogue import Exchange
-from slotwise.core.labels import Labels
+from slotwise.core.labels import Gap, Labels
 from slotwise.core.ontology import Ontology
 from slotwise.core.schema import Slot
 from slotwise.models import slips
@@ -22,6 +22,7 @@ class Lesson(NamedTuple):
     exchanges: list[Exchange]
     labels: list[Labels]
     today: date | None = None
+    gaps: Sequence[Gap] = ()  # by turn: the slots whose labels are guesses, to show but not teach
 
 
 def varied(lessons: Sequence[Lesson], settings: GuidedSettings, random: Random) -> list[Lesson]:

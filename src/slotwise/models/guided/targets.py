@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from slotwise.core.labels import Label, Labels, is_update
+from slotwise.core.labels import NO_GAP, Gap, Label, Labels, is_update
 from slotwise.models.guided.arrays import ANY, CLEAR, KEEP, NO, YES, Columns
 from slotwise.models.guided.features import Features, Held, MarkerFlag
 from slotwise.models.guided.lesson import Lesson
@@ -71,7 +71,8 @@ def steps_of(
     """A step for each window. In a turn of several, only the last has targets."""
     teacher = _Teacher(lesson, outline)
     steps: list[Step] = []
-    for windows, labels in zip(turns, lesson.labels, strict=True):
+    for t, (windows, labels) in enumerate(zip(turns, lesson.labels, strict=True)):
+        gap = lesson.gaps[t] if lesson.gaps else NO_GAP
         teacher.forget_per_turn_slots()
         if mistakes:
             teacher.err(mistakes, windows[-1], labels)
@@ -79,7 +80,7 @@ def steps_of(
             offers = steps[-1].features.offers if steps else {}
             features = Features(outline, window, teacher.holdings, offers, lesson.today)
             teacher.see(window, features)
-            targets = teacher.move_to(labels) if window is windows[-1] else Targets()
+            targets = teacher.move_to(labels, gap) if window is windows[-1] else Targets()
             steps.append(Step(window, features, targets))
     return steps
 
@@ -118,14 +119,16 @@ class _Teacher:
         self.features = features
         self.columns = Columns.of(len(features.seen.rows), len(self.outline.slots))
 
-    def move_to(self, labels: Labels) -> Targets:
+    def move_to(self, labels: Labels, gap: Gap) -> Targets:
+        """A slot in the gap moves too, but gives no target."""
         targets, holdings = Targets(), []
         for j, slot in enumerate(self.outline.slots):
             label = labels.get(slot.name)
+            taught = Targets() if slot.name in gap else targets
             if slot.many:
-                holdings.append(self._change_list(j, label, targets))
+                holdings.append(self._change_list(j, label, taught))
             else:
-                holdings.append(self._change_single(j, label, targets))
+                holdings.append(self._change_single(j, label, taught))
         self.holdings, self.before = holdings, labels
         return targets
 

@@ -40,11 +40,12 @@ class Augmenter:
         for example in examples:
             self.everyday.observe(example)
 
-    def __call__(self, example: Example, random: Random) -> Example:
+    def __call__(self, example: Example, random: Random, keeps_turns: bool = False) -> Example:
+        """With `keeps_turns`, turns may go from the end, and none is added or moved."""
         settings = self.settings
         if random.random() < settings.trim_endings:
             example = _trimmed(example)
-        if random.random() < settings.everyday_talk:
+        if random.random() < settings.everyday_talk and not keeps_turns:
             example = self.everyday(example, random)
         swapping = random.random() < settings.swap_values
         respelling = random.random() < settings.respell_typed

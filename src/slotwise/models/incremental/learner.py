@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from slotwise.core.dialogue import Example, Exchange
-from slotwise.core.labels import Labels
+from slotwise.core.dialogue import Dialogue, Example, Exchange
+from slotwise.core.labels import Gap, Labels
 from slotwise.core.ontology import Ontology
 from slotwise.models.belief import value_key
 from slotwise.models.encoder import MASKED, Encoder, padded
@@ -23,7 +23,12 @@ from slotwise.models.incremental.network import Moves, Network, start_logits
 from slotwise.models.incremental.packing import pack
 from slotwise.models.incremental.proposals import known_values
 from slotwise.models.incremental.settings import MAX_SPAN, ROW, IncrementalSettings
-from slotwise.models.incremental.targets import Targets, labels_by_window, make_targets
+from slotwise.models.incremental.targets import (
+    Targets,
+    gaps_by_window,
+    labels_by_window,
+    make_targets,
+)
 from slotwise.models.kernels import dequantised
 from slotwise.models.learner import Learner, Part, encoder_and_heads
 from slotwise.models.tokens import Tokenizer
@@ -40,7 +45,14 @@ class Prediction(NamedTuple):
     lengths: Tensor  # [M, MAX_SPAN]
 
 
-class IncrementalLearner(Learner[IncrementalSettings, Example]):
+class Lesson(NamedTuple):
+    example: Example
+    gaps: Sequence[Gap] = ()  # by turn: the slots whose labels are guesses, and not to be taught
+
+
+class IncrementalLearner(Learner[IncrementalSettings, Lesson]):
+    TAKES_GAPS = True
+
     def __init__(
         self,
         settings: IncrementalSettings,
@@ -66,8 +78,11 @@ class IncrementalLearner(Learner[IncrementalSettings, Example]):
     def study(self, examples: Sequence[Example]) -> None:
         self.augment.study(examples)
 
-    def items(self, example: Example) -> list[Example]:
-        return [example]
+    def items(self, example: Example) -> list[Lesson]:
+        return [Lesson(example)]
+
+    def items_of(self, dialogue: Dialogue, ontology: Ontology) -> list[Lesson]:
+        return [Lesson(ontology.example(dialogue), dialogue.gaps())]
 
     def parts(self) -> list[Part]:
         settings = self.settings
@@ -75,24 +90,32 @@ class IncrementalLearner(Learner[IncrementalSettings, Example]):
             encoder_and_heads(self, self.network.encoder, settings.encoder_rate, settings.head_rate)
         ]
 
-    def forward(self, batch: list[Example], random: Random, progress: float) -> Tensor:
-        dialogues, labels = [], []
-        for example in batch:
-            varied = self.augment(example, random)
+    def forward(self, batch: list[Lesson], random: Random, progress: float) -> Tensor:
+        dialogues, labels, window_gaps = [], [], []
+        for example, gaps in batch:
+            varied = self.augment(example, random, keeps_turns=any(gaps))
             by_turn = [self.windows(exchange) for exchange in varied.exchanges]
             dialogues.append(list(chain.from_iterable(by_turn)))
             labels.append(labels_by_window(by_turn, varied.labels, self.ontology))
+            window_gaps.append(gaps_by_window(by_turn, gaps))
         predictions = self.predict(dialogues, self.settings.word_dropout)
         total = torch.zeros((), device=self.device)
         with torch.autocast(self.device.type, enabled=False):
-            for prediction, windows, states in zip(predictions, dialogues, labels, strict=True):
-                total = total + self._loss(prediction, windows, states, random)
+            for each in zip(predictions, dialogues, labels, window_gaps, strict=True):
+                total = total + self._loss(*each, random)
         return total / sum(map(len, dialogues))
 
     def _loss(
-        self, prediction: Prediction, windows: list[Window], labels: list[Labels], random: Random
+        self,
+        prediction: Prediction,
+        windows: list[Window],
+        labels: list[Labels],
+        gaps: list[Gap],
+        random: Random,
     ) -> Tensor:
-        made = make_targets(windows, labels, self.ontology, self._places, self.settings, random)
+        made = make_targets(
+            windows, labels, gaps, self.ontology, self._places, self.settings, random
+        )
         targets = Targets(*(tensor.to(self.device) for tensor in made))
         return loss.belief_loss(
             prediction.gate.softmax(-1),

@@ -66,7 +66,7 @@ def belief_loss(
     guided = update(previous, gate, copy, known, span)
 
     def surprise(belief: Tensor) -> Tensor:
-        return -torch.log((belief * gold).sum(-1) + FLOOR)
+        return -torch.log((belief * gold).sum(-1) + FLOOR) * targets.taught
 
     tracking = (surprise(torch.stack(beliefs[1:])) + surprise(guided)).sum() / 2
     return tracking + pointer_weight * (surprise(span) * targets.spelt).sum()

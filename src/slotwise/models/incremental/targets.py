@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from slotwise.core.labels import Labels, right_values
+from slotwise.core.labels import NO_GAP, Gap, Labels, right_values
 from slotwise.core.ontology import Ontology
 from slotwise.models.belief import value_key
 from slotwise.models.incremental.settings import MAX_SPAN, IncrementalSettings
@@ -32,6 +32,7 @@ class Targets(NamedTuple):
     hidden: Tensor  # [J, U]: hidden from the known head, so that the span head must learn
     spelt: Tensor  # [T, J]: the slot changes here, to a value that the text in sight spells
     spans: Tensor  # [spans, 4]: slot, then a `Pointer`'s first and length, then value
+    taught: Tensor  # [T, J]: the label is no mere guess
 
 
 class Pointer(NamedTuple):
@@ -61,9 +62,18 @@ def labels_by_window(
     return spread
 
 
+def gaps_by_window(turns: Sequence[Sequence[Window]], gaps: Sequence[Gap]) -> list[Gap]:
+    """Each turn's gap, for every one of its windows."""
+    spread = []
+    for t, windows in enumerate(turns):
+        spread += [gaps[t] if any(gaps) else NO_GAP] * len(windows)
+    return spread
+
+
 def make_targets(
     turns: Sequence[Window],
     labels: Sequence[Labels],
+    gaps: Sequence[Gap],
     ontology: Ontology,
     places: Sequence[Mapping[str | None, int]],
     settings: IncrementalSettings,
@@ -92,7 +102,8 @@ def make_targets(
             spelt[spelt_at, j] = True
             if spelt_at == set_at and not slot_type.choices:
                 hidden[j, u] = random.random() < settings.hide_known
-    arrays = (gold, known, hidden, spelt, np.array(spans, np.int64).reshape(-1, 4))
+    taught = np.array([[name not in gap for name in ontology.names] for gap in gaps])
+    arrays = (gold, known, hidden, spelt, np.array(spans, np.int64).reshape(-1, 4), taught)
     return Targets(*map(torch.from_numpy, arrays))
 
 
