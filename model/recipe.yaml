@@ -1,4 +1,4 @@
-# From the teacher to the bundled model, on the data that prepare.py writes.
+# From the teacher onwards, on the data that prepare.py writes.
 epochs: 4
 batch_size: 32  # four in five of these are short everyday conversations
 encoder_rate: 1.3e-4

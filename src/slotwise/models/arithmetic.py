@@ -75,8 +75,12 @@ def _shifted(quoting: Quoting, beliefs: list[Belief], offset: re.Match[str]) -> 
     meant = WEEKDAYS[(WEEKDAYS.index(day) + days) % 7]
     ontology, shifted = quoting.quoter.ontology, {}
     for j, name in enumerate(ontology.names):
-        took_it = _is_new(quoting, beliefs, j) and (beliefs[j][0].value or "").lower() == day
-        if took_it and ontology.types[name].choices:
+        took_a_day = _is_new(quoting, beliefs, j) and str(beliefs[j][0].value).lower() in WEEKDAYS
+        if (
+            took_a_day
+            and ontology.types[name].choices
+            and not _quotes_elsewhere(beliefs[j][0], offset)
+        ):
             shifted[j] = meant
     return shifted
 
