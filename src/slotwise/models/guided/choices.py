@@ -22,7 +22,7 @@ Offers = Mapping[int, Offer]
 
 def spelt_choices(slot: SlotOutline, mentions: Mentions) -> dict[Span, int]:
     """The marker of the choice at each place. "Premium economy" does not also spell `economy`."""
-    found = {}
+    found: dict[Span, int] = {}
     for value, marker in slot.choices.items():
         words = value.replace("_", " ")
         spans = mentions.of(words, slot.type)
