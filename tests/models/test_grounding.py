@@ -49,6 +49,7 @@ def plain(text):
         ("hotel-pets", "true", "Any dogs?", "[Yes please], and two nights."),
         ("hotel-area", "dontcare", "Where?", "[I don't mind]!"),
         ("hotel-area", "dontcare", "", "A hotel, please. [Any area will do]."),
+        ("hotel-area", "dontcare", "Where?", "No, [it doesn't matter], but is the area safe?"),
         ("hotel-area", "centre", "", "Two nights, [somewhere downtown]."),
         ("hotel-pets", "true", "", "I need a hotel, and Rex comes too."),  # no clause tells
         ("hotel-name", "Elm Lodge", "", "The usual place."),

@@ -36,7 +36,7 @@ def test_text_reads_as_a_file_does():
         ("", None, "expected"),
         ("&a [*a]", None, "holds itself"),
         (LAUGHS, None, "entries"),
-        (" " * 100_001, None, "limit"),
+        (" " * 50_001, None, "limit"),
     ],
     ids=range(13),
 )

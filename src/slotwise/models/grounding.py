@@ -19,6 +19,7 @@ from slotwise.values.text import DONTCARE, FUNCTION_WORDS
 NEAR = 60  # characters on either side of a value
 _WORD = re.compile(r"[^\W_]+")
 _CLAUSE_END = re.compile(r"[,.;:?!](?!\w)|\n|\b(?:and|but|so|then)\b|\s(?=with(?:out)?\b)", re.I)
+_NO_WISH = re.compile(r"\b(?:any\w*|\w+ever|either|care|mind|matter|preference|important)\b", re.I)
 _ANSWER = re.compile(r"\W*(?:yes|yeah|yep|sure|ok|okay|no|nope|nah)\b", re.I)
 
 
@@ -66,6 +67,8 @@ class Grounder:
             return sum(stem in of_value or self._singles_out(stem, name) for stem in _stems(text))
 
         clauses = _clauses(message.text)
+        if guess.value == DONTCARE:
+            clauses = [each for each in clauses if _NO_WISH.search(message.text, *each)] or clauses
         best = max(reversed(clauses), key=lambda c: signs(message.text[c[0] : c[1]]), default=None)
         if best is None or len(clauses) == 1 or signs(message.text[best[0] : best[1]]):
             return best

@@ -14,7 +14,7 @@ from slotwise.core.schema import Schema
 from slotwise.errors import SlotwiseError, explain
 from slotwise.schemas.sources import parse_schema
 
-MAX_CHARACTERS = 100_000
+MAX_CHARACTERS = 50_000
 MAX_ENTRIES = 20_000  # with YAML's aliases written out, which can make millions of a few lines
 
 Place = tuple[str, ...]  # the keys that lead to an entry
@@ -61,13 +61,13 @@ def _read(text: str) -> tuple[Any, dict[Place, int]]:
     if text.lstrip().startswith(("{", "[")):
         text = text.replace("\t", " ")  # JSON is YAML, unless it is indented with tabs
     try:
-        entries = _entries(yaml.compose(text, yaml.BaseLoader), ())
-        lines = list(islice(entries, MAX_ENTRIES + 1))
+        root = yaml.compose(text, yaml.BaseLoader)
+        lines = list(islice(_entries(root, ()), MAX_ENTRIES + 1))
         if len(lines) > MAX_ENTRIES:
             raise Mistake(f"It has over {MAX_ENTRIES:,} entries.")
         with suppress(ValueError):
             return json.loads(text), dict(lines)
-        return yaml.load(text, yaml.BaseLoader), dict(lines)
+        return root and yaml.BaseLoader("").construct_document(root), dict(lines)
     except yaml.MarkedYAMLError as error:
         raise _not_yaml(error) from None
     except yaml.YAMLError as error:

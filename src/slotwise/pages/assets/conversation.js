@@ -8,9 +8,10 @@
 // `li.turn[data-turn]`. Marked words are underlined, and followed by the names of their slots. Those
 // names are drawn by the stylesheet, so they are no part of a message's text, or of a selection.
 
-import { html } from "./dom.js";
+import { classes, html } from "./dom.js";
 import { citing } from "./evidence.js";
 
+const SHORT_NAME = 24; // characters. Such a slot's tag stays on the line of its last word
 const SPEAKERS = { user: "User", assistant: "Assistant" };
 
 /** `aside(turn)`, if given, returns an element to show with that turn, or null. */
@@ -94,7 +95,7 @@ const hasWords = ({ start, end }) => Number.isInteger(start) && Number.isInteger
 function tags(quotes) {
   return [...new Set(quotes.map(({ slot }) => slot))].map((slot) => {
     const cites = citing(quotes.filter((quote) => quote.slot === slot));
-    return html("span", { class: "tag", "data-slot": slot, "data-cites": cites });
+    return html("span", { class: classes("tag", { short: slot.length <= SHORT_NAME }), "data-slot": slot, "data-cites": cites });
   });
 }
 

@@ -2,6 +2,8 @@
 
 const KEPT_STEPS = 200;
 
+const unkept = new Set(); // names. While there are any, the browser asks before it leaves the page
+
 /** What was kept under this name, or null. */
 export function recall(name) {
   try {
@@ -15,11 +17,14 @@ export function recall(name) {
 export function keep(name, value) {
   try {
     sessionStorage.setItem(`slotwise-1 ${name}`, JSON.stringify(value));
-    return true;
+    unkept.delete(name);
   } catch {
-    return false;
+    unkept.add(name);
   }
+  return !unkept.has(name);
 }
+
+addEventListener("beforeunload", (event) => unkept.size && event.preventDefault());
 
 /** A list of steps, `{action, work}`, and a place in it. */
 export class History {
