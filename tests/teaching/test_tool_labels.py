@@ -44,7 +44,7 @@ def states(*messages, **options):
     return [message.state for message in labelled.user_messages]
 
 
-def label(name, value, said, system="", today=None, tracked=False):
+def label(name, value, said, system="", today=None, tracked=0.0):
     ontology = Ontology(SCHEMA, {})
     return Said(ontology, [Exchange(system, said)], today, lambda *_: tracked).label(name, value)
 
@@ -127,7 +127,12 @@ def test_a_date_is_anchored_by_today():
 def test_what_counts_as_given_by_the_user(name, value, said, alone, if_tracked):
     system = "I found your account, KX-48291. Is 9:15 or 11:30 better?"
     assert label(name, value, said, system) == alone
-    assert label(name, value, said, system, tracked=True) == if_tracked
+    assert label(name, value, said, system, tracked=1.0) == if_tracked
+
+
+def test_a_leaning_backs_an_offer_but_not_what_may_be_a_default():
+    assert label("time", "09:15", "The first.", "9:15 or 11:30?", tracked=0.6) == "09:15"
+    assert label("people", "1", "The first one.", "9:15 or 11:30?", tracked=0.6) is None
 
 
 def test_arguments_find_their_slots():

@@ -13,6 +13,9 @@ from slotwise.values.text import DONTCARE, match_key
 
 # Tools have these as defaults, and people say them in passing: "one moment", "no problem".
 _COMMONPLACE = frozenset("0 1 true false yes no none any all other dontcare".split())
+# The least chance that the tracker must give a value, which the user's words do not settle:
+_IF_NAMED = 0.3  # an open value that the conversation names, or a date that fits its words
+_IF_IMPLIED = 0.8  # a choice or a commonplace. A tracker leans to the same ones as a default does
 _DAYS_AROUND = range(-31, 32)  # how far from a date the conversation that names it is looked for
 _LEAST_DIGITS = 7  # of a phone number
 _WITH_NUMBERS = (Slot(type="date").build_type(), Slot(type="time").build_type())
@@ -23,7 +26,7 @@ _Message = tuple[str, Context]
 class Said:
     """A conversation up to the turn before a call.
 
-    `is_tracked` says whether a tracker finds a slot's value there too. It is asked where the
+    `chance` says how likely a tracker finds a slot's value there. It is asked where the
     user's words do not settle it: for a choice that is implied, or an offer that is taken up.
     """
 
@@ -32,9 +35,9 @@ class Said:
         ontology: Ontology,
         exchanges: Sequence[Exchange],
         today: date | None,
-        is_tracked: Callable[[str, str], bool],
+        chance: Callable[[str, str], float],
     ) -> None:
-        self._ontology, self._today, self._is_tracked = ontology, today, is_tracked
+        self._ontology, self._today, self._chance = ontology, today, chance
         self._user = [(user, Context(said=system, today=today)) for system, user in exchanges]
         self._assistant = [(system, Context(today=today, offer=True)) for system, _ in exchanges]
 
@@ -59,8 +62,10 @@ class Said:
             return shorter
         if self._ontology.is_personal(name, value):  # such as an account that was looked up
             return None
-        if is_users or is_closed or value == DONTCARE or self._gives(assistant, name, value):
-            return value if self._is_tracked(name, value) else None
+        is_offered = self._gives(assistant, name, value)
+        if is_users or is_offered or is_closed or value == DONTCARE:
+            least = _IF_IMPLIED if is_closed or match_key(value) in _COMMONPLACE else _IF_NAMED
+            return value if self._chance(name, value) >= least else None
         return self._shorter_form(assistant, name, value)
 
     def _gives(self, messages: Sequence[_Message], name: str, value: str) -> bool:
@@ -103,7 +108,7 @@ class Said:
             fitting = [words for words in long_enough if value.endswith(words.lstrip("0"))]
         elif slot_type.needs_today and not self._today and slot_type.is_value(value):
             # Words such as "tomorrow" fit any date, so the tracker must agree.
-            tracked = [words for words in said if self._is_tracked(name, words)]
+            tracked = [words for words in said if self._chance(name, words) >= _IF_NAMED]
             fitting = [words for words in tracked if _may_name(slot_type, words, value)]
         return fitting[0] if len(fitting) == 1 else None
 

@@ -22,8 +22,6 @@ from slotwise.values.text import spelling_key
 
 log = logging.getLogger(__name__)
 
-SUPPORT = 0.3  # the least chance that the tracker must give a value which the user did not spell
-
 
 @dataclass
 class _Tally:
@@ -116,8 +114,8 @@ class _Labeller:
         """What each call that fits and did not fail says."""
         for call in calls:
             exchanges = self._dialogue.exchanges()[: call.turn + 1]
-            is_tracked = partial(self._is_tracked, call.turn)
-            said = Said(self._timeline.ontology, exchanges, self._timeline.today, is_tracked)
+            chance = partial(self._tracked, call.turn)
+            said = Said(self._timeline.ontology, exchanges, self._timeline.today, chance)
             slots, others = as_slots(call.arguments, self._schema)
             # An id or a default beside the slots is no sign of another task. The user's words are.
             foreign = sum(any(map(said.user_spells, texts)) for texts in others)
@@ -131,7 +129,8 @@ class _Labeller:
                     if value := self._value(said, name, texts):
                         state[name] = value
                 self._tally.unsaid.update(name for name in slots if name not in state)
-                self._tally.used[call.tool] += bool(state)
+                if state:
+                    self._tally.used[call.tool] += 1
                 yield state
 
     def _value(self, said: Said, name: str, texts: list[str]) -> Value | None:
@@ -150,9 +149,9 @@ class _Labeller:
     def _points(self) -> list[Point]:
         return list(follow(self._timeline, self._dialogue))
 
-    def _is_tracked(self, turn: int, name: str, value: str) -> bool:
+    def _tracked(self, turn: int, name: str, value: str) -> float:
         belief = self._points[turn].slots.get(name)
-        return belief is not None and _chance(belief, value) >= SUPPORT
+        return _chance(belief, value) if belief else 0.0
 
 
 def _chance(belief: SlotBelief, value: str) -> float:

@@ -65,9 +65,8 @@ def locate(turns: Sequence[Signs], is_quoted: bool, is_small_number: bool) -> Ch
 def _takes_offer(reply: str) -> float:
     plain = wording.plain(reply)
     does = wording.replies(plain)
-    asks = "?" in plain or any(
-        s is wording.Scope.user_question for s, _ in wording.user_scopes(plain)
-    )
+    scopes = [scope for scope, _ in wording.user_scopes(plain)]
+    asks = "?" in plain or wording.Scope.user_question in scopes
     if does[wording.Reply.affirms]:
         return OFFER_TAKEN * (ASKS if asks else 1)
     return 0.0 if asks or does[wording.Reply.denies] else OFFER_STANDS

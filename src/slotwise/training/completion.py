@@ -17,7 +17,7 @@ from slotwise.training.first_pass import Believed
 from slotwise.values.mentions import Mentions
 from slotwise.values.text import DONTCARE, spelling_key
 
-TRUSTED = 0.9
+TRUSTED = 0.9  # a value that the tracker is so sure of is not taught as wrong by a later label
 
 
 class _Cell(NamedTuple):
@@ -104,27 +104,27 @@ class _Slot:
         cells = []
         interim = None
         for at, turn in enumerate(turns):
-            if self._moves(turn):
-                interim = self._interim(self._guesses[turn], old, new)
-                if stays and not self._may_have_held(interim, turn, turns):
-                    interim = None
+            guess, is_sure = self._guesses[turn], at not in change.doubtful
+            if self._keys(guess) & self._keys(old):
+                interim = None
+            elif self._moves(turn) and self._may_be_interim(guess, new):
+                chance = self._chance(guess, turn)
+                if not stays or self._chance(guess, turns[-1]) < chance / 2:  # it was taken back
+                    interim = guess
+                elif chance >= TRUSTED:
+                    is_sure = False
             if at < change.turn and interim:
                 cells.append(_Cell(interim, is_sure=False))
             else:
-                cells.append(_Cell(old if at < change.turn else new, at not in change.doubtful))
+                cells.append(_Cell(old if at < change.turn else new, is_sure))
         return cells
 
-    def _interim(self, guess: Label | None, old: Label | None, new: Label | None) -> Label | None:
-        """The guess, if it may be a value that was later corrected. Another slot's is a mistake."""
-        if guess is None or self._keys(guess) & (self._keys(old) | self._keys(new)):
-            return None
+    def _may_be_interim(self, guess: Label | None, new: Label | None) -> bool:
+        """Whether a guess may be a value that was later corrected. Another slot's is a mistake."""
+        if guess is None or self._keys(guess) & self._keys(new):
+            return False
         owners = self._conversation.owners.get(self._conversation.key(self._name, guess.value))
-        return None if owners and self._name not in owners else guess
-
-    def _may_have_held(self, guess: Label | None, turn: int, turns: range) -> bool:
-        """Of a value that no label shows: if the tracker is sure of it, or sees it taken back."""
-        at_first, at_last = self._chance(guess, turn), self._chance(guess, turns[-1])
-        return at_first >= TRUSTED or at_last < at_first / 2
+        return not owners or self._name in owners
 
     def _list_between(self, old: Label | None, new: Label | None, turns: range) -> list[_Cell]:
         """Each item comes or goes at a turn of its own."""
