@@ -91,7 +91,7 @@ def curve():
 
 
 def playground(page):
-    with server(1) as (_, port):
+    with server() as (_, port):
         page.goto(f"http://127.0.0.1:{port}")
         page.click("#show-schema")
         page.locator("#welcome button", has_text="Dental clinic").click()

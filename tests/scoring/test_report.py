@@ -113,12 +113,14 @@ def test_each_slot_has_its_evidence_on_screen_and_in_print(address, any_page):
 
 
 def test_one_dialogue_has_no_interval_and_the_model_is_named(bundled, page, tmp_path):
-    gold = [dialogue(("A train to Ely.", {"train-destination": "ely"}), ("Thanks.", {}))]
+    gold = [dialogue(("A train to Ely.", {"train-destination": "ely"}), ("Thanks.", None))]
     scores = evaluate(gold, bundled, report=tmp_path / "report.html")
     assert scores.intervals["joint_goal_accuracy"] == (0, 1)
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator(".interval").first).to_have_text("One dialogue gives no interval")
     expect(page.locator("#subject")).to_contain_text("The bundled MultiWOZ model")
+    verdicts = ["Turn 1: ✓ right", "Turn 2: unlabelled"]
+    expect(page.locator(".verdict > p")).to_have_text(verdicts)
 
 
 def test_in_firefox(address, firefox):
