@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from slotwise.cli import chat, dialogues, scoring, serve, teaching, training
+from slotwise.cli import chat, dialogues, review, scoring, serve, teaching, training
 from slotwise.errors import SlotwiseError
 from slotwise.version import __version__
 
@@ -19,7 +19,7 @@ app = typer.Typer(
 )
 for command in (
     *(dialogues.track, chat.chat, teaching.label, teaching.invent),
-    *(training.train, training.check),
+    *(review.review, training.train, training.check),
     *(scoring.evaluate, scoring.score, scoring.compare, dialogues.convert, serve.serve),
 ):
     app.command()(command)

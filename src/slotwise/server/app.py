@@ -23,7 +23,7 @@ from slotwise.tracking.tracker import Tracker
 from slotwise.version import __version__
 
 _ASSETS = Path(__file__).parent / "assets"
-_POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'"
+POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'"
 _UNCHECKED = WrapValidator(lambda body, check: body)  # its type is still in the OpenAPI document
 
 
@@ -31,7 +31,7 @@ def _problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {status: {"model": Problem} for status in statuses}
 
 
-def _in_body(error: RequestValidationError) -> str:
+def in_body(error: RequestValidationError) -> str:
     """The first problem, at its place in the request's body."""
     first = error.errors()[0]
     return explain({**first, "loc": first["loc"][1:] or first["loc"]})
@@ -57,7 +57,7 @@ def create_app(tracker: Tracker, settings: ServerSettings) -> FastAPI:
         request: Request, error: SlotwiseError | RequestValidationError
     ) -> JSONResponse:
         metrics.answered(422)
-        detail = str(error) if isinstance(error, SlotwiseError) else _in_body(error)
+        detail = str(error) if isinstance(error, SlotwiseError) else in_body(error)
         return JSONResponse({"detail": detail}, 422)
 
     @app.post("/v1/track", response_model=TrackAnswer, responses=_problems(408, 413, 415, 422, 503))
@@ -98,6 +98,6 @@ def create_app(tracker: Tracker, settings: ServerSettings) -> FastAPI:
 
     @app.get("/", include_in_schema=False)
     async def playground() -> FileResponse:
-        return FileResponse(_ASSETS / "index.html", headers={"Content-Security-Policy": _POLICY})
+        return FileResponse(_ASSETS / "index.html", headers={"Content-Security-Policy": POLICY})
 
     return app

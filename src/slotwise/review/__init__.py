@@ -1,0 +1,1 @@
+"""Correcting tracked conversations in the browser. Its page needs the [serve] extra."""
