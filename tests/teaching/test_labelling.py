@@ -67,16 +67,17 @@ def test_changes_become_states_that_say_who_labelled_them(llm_server, caplog):
     assert "100 tokens in and 10 out" in caplog.text
 
 
-def test_a_value_from_a_later_turn_leaves_its_slot_unknown_until_then(llm_server, caplog):
+def test_a_value_that_is_not_yet_said_leaves_its_turns_changes_unknown(llm_server, caplog):
     llm_server.answer = lambda _: {
         "turn_1": [{"guests": "six"}, {"day": "Friday"}],
-        "turn_2": [],
+        "turn_2": [{"dishes": ["soup"]}],
         "turn_3": [{"guests": "six"}],
     }
-    [done] = label(llm_server, [chat("Friday.", "Hold on.", "We are six.")])
-    assert [done.unknown_at(each) for each in done.user_messages] == [["guests"], ["guests"], []]
-    assert [state.get("guests") for state in states(done)] == [None, None, "6"]
-    assert "Dropped 1 value(s): 1 not in the text" in caplog.text
+    [done] = label(llm_server, [chat("Friday.", "Soup.", "We are six.")])
+    unknown = [done.unknown_at(each) for each in done.user_messages]
+    assert unknown == [["guests", "day"], ["guests", "day"], ["day"]]
+    assert states(done) == [{}, {"dishes": ["Soup"]}, {"guests": "6", "dishes": ["Soup"]}]
+    assert "1 of 4 value(s) failed" in caplog.text and "try another model" in caplog.text
 
 
 def test_labels_that_were_there_stay_and_are_not_paid_for(llm_server):
@@ -88,6 +89,7 @@ def test_labels_that_were_there_stay_and_are_not_paid_for(llm_server):
     assert kept.to_dict() == whole and len(llm_server.requests) == 1
     assert states(filled) == [{"guests": "3", "day": "2027-03-05"}] * 2
     assert not filled.unknown_at(filled.user_messages[0])
+    assert label(llm_server, [kept, filled]) == [kept, filled] and len(llm_server.requests) == 1
 
 
 def test_failures_lose_nothing_and_only_they_are_asked_again(llm_server, tmp_path, caplog):

@@ -12,7 +12,7 @@ import pytest
 import scripted
 from fake_llm import SILENCE, completion, error
 
-from slotwise import LLM, SlotwiseError
+from slotwise import LLM, Evidence, Item, SlotBelief, SlotwiseError, Turn
 
 SCHEMA = {
     "slots": {
@@ -52,12 +52,45 @@ def test_the_state_comes_in_the_trackers_form(llm_server):
         jsonschema.validate({"state": [{"reason": "haircut"}]}, request.shape)
 
 
-def test_what_only_the_tracker_knows_stays(llm_server):
-    tracked = session()
-    tracked.update(scripted.says(clinic=["Elm House", 0.6], reason=["cleaning", 0.5]))
-    turn = tracked.set("start", "08:00")
-    state = ask(llm_server, {"state": [{"clinic": "elm house"}]}, turn=turn)
-    assert state == {"clinic": "Elm House", "start": "08:00"}
+def test_the_trackers_spelling_of_the_same_words_stays(llm_server):
+    def belief(value, words):
+        return {"value": value, "confidence": 0.5, "evidence": Evidence(0, words, "user")}
+
+    slots = {
+        "clinic": SlotBelief(**belief("Elm House", "Elm Hose"), alternatives=()),
+        "allergies": SlotBelief.of_items([Item(**belief("Rubber", "latex"))], 0.5),
+    }
+    turn = Turn({}, {}, slots, vars(session().update("{}"))["setting"])
+    answer = {"state": [{"clinic": "elm hose"}, {"allergies": ["latex", "tooth"]}]}
+    state = ask(llm_server, answer, turn=turn)
+    assert state == {"clinic": "Elm House", "allergies": ["Rubber", "tooth"]}
+
+
+@pytest.mark.parametrize(
+    "said, given, value, qualifier, is_sure",
+    [
+        ("Any time after 6 pm.", "6 pm", "18:00", "after", True),
+        ("Any time after 6 pm.", "after 6 pm", "18:00", "after", True),
+        ("Come at 8.", "8 pm", "20:00", None, True),
+        ("Come at 8.", "8", None, None, False),
+    ],
+)
+def test_a_tracker_gets_the_answer_with_its_qualifier_and_doubt(
+    llm_server, general, said, given, value, qualifier, is_sure
+):
+    llm_server.answer = lambda _: {"state": [{"start": given}]}
+    llm = LLM("small", llm_server.url)
+    state = llm([{"role": "user", "content": said}], session().update("{}"))
+    belief = general.with_schema(SCHEMA).session().set("start", state["start"]).slots["start"]
+    assert belief.value == value or not is_sure
+    assert (belief.qualifier, belief.confidence == 1) == (qualifier, is_sure)
+
+
+def test_a_tracker_takes_an_llm_as_its_fallback(llm_server, general):
+    llm_server.answer = lambda _: {"state": [{"clinic": "tooth"}]}
+    tracker = general.with_schema(SCHEMA).with_fallback(LLM("small", llm_server.url), 1)
+    turn = tracker.turn(MESSAGES)
+    assert turn.fallback.status == "answered" and turn.state == {"clinic": "tooth"}
 
 
 @pytest.mark.parametrize(

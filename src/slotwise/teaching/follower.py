@@ -10,9 +10,15 @@ from slotwise.core.ontology import Ontology
 from slotwise.teaching.questions import Json, by_slot
 from slotwise.teaching.transcript import Transcript, Unfounded
 
+Changes = Mapping[str, Value | None]
+
 
 class Follower:
-    """Follows one conversation. A slot whose value fails a check is unknown until it changes."""
+    """Follows one conversation, and gathers the state and the unknown slots of each turn.
+
+    An LLM that makes up one value at a turn often makes up others, and a listed one passes any
+    check. So all the slots that such a turn changes are unknown, until they next change.
+    """
 
     def __init__(self, ontology: Ontology, today: date | None) -> None:
         self._schema, self._transcript = ontology.schema, Transcript(ontology, today)
@@ -20,49 +26,43 @@ class Follower:
         self._unknown: set[str] = set()
         self.states: list[State] = []
         self.unknown: list[list[str]] = []
-        self.dropped: Counter[str] = Counter()
+        self.given = 0
+        self.failed: Counter[str] = Counter()
 
     def follow(
-        self,
-        exchange: Exchange,
-        changes: list[Json],
-        labelled: Mapping[str, Value | None] | None = None,
+        self, exchange: Exchange, changes: list[Json], labelled: Changes | None = None
     ) -> None:
         """Add a turn to `states` and `unknown`. What was `labelled` before overrules the LLM."""
         self._transcript.hear(exchange)
-        for name in self._schema.per_turn_slots:
-            self._state.pop(name, None)
-            self._unknown.discard(name)
-        for name, given in by_slot(changes).items():
-            self._change(self._schema.own_name(name), given)
-        if labelled:
-            self._defer_to(labelled)
+        self._settle(dict.fromkeys(self._schema.per_turn_slots))
+        self._take(by_slot(changes))
+        self._settle(labelled or {})
         names = self._schema.slots
         self.states.append({name: self._state[name] for name in names if name in self._state})
         self.unknown.append([name for name in names if name in self._unknown])
 
-    def _defer_to(self, labelled: Mapping[str, Value | None]) -> None:
-        for name, value in labelled.items():
+    def _take(self, changes: Json) -> None:
+        self.given += len(changes)
+        values = {}
+        for name, given in changes.items():
+            try:
+                values[name] = self._transcript.value(name, given, self._state.get(name))
+            except Unfounded as failure:
+                self.failed[str(failure)] += 1
+        if len(values) == len(changes):
+            self._settle(values)
+            return
+        self._settle(dict.fromkeys(changes))
+        self._unknown.update(changes)
+        if changes.keys() - self._schema.slots.keys():  # it may have meant any slot
+            self._unknown.update(self._schema.slots.keys() - self._state.keys())
+
+    def _settle(self, changes: Changes) -> None:
+        for name, value in changes.items():
             self._unknown.discard(name)
             self._state.pop(name, None)
             if value:
                 self._state[name] = value
-
-    def _change(self, name: str, given: object) -> None:
-        held = self._state.pop(name, None)
-        try:
-            value = self._transcript.value(name, given, held)
-        except Unfounded as failure:
-            self.dropped[str(failure)] += 1
-            # What was meant for a slot that does not exist may belong to any.
-            self._unknown |= {name} if name in self._schema.slots else self._unset()
-            return
-        self._unknown.discard(name)
-        if value:
-            self._state[name] = value
-
-    def _unset(self) -> set[str]:
-        return self._schema.slots.keys() - self._state.keys()
 
 
 def credited(dialogue: Dialogue, model: str, today: date | None) -> Dialogue:

@@ -70,8 +70,8 @@ def _written(
             faults["with an empty or endless message"] += 1
             break
         follower.follow(Exchange(system, user), reply[key]["changes"])
-        if follower.dropped:
-            faults[f"with a value {min(follower.dropped)}"] += 1
+        if follower.failed:
+            faults[f"with a value {min(follower.failed)}"] += 1
             break
         if system:
             messages.append({"role": "assistant", "content": system})

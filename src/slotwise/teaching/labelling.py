@@ -22,6 +22,8 @@ from slotwise.tracking.tracker import as_date
 
 log = logging.getLogger(__name__)
 
+POOR = 0.1  # the share of failing values from which the user is warned of the others
+
 
 def label(
     dialogues: Source,
@@ -40,7 +42,8 @@ def label(
     results = _usable(dialogues, ontology.schema)
     wanting = [at for at, dialogue in enumerate(results) if _lacks_labels(dialogue)]
     if not wanting:
-        raise SlotwiseError('There is no user message without a "state", so nothing to label.')
+        log.warning('Every user message has a "state" already, so the LLM was not asked.')
+        return results
     asking = Asking(llm, answers)
     replies = asking.answers(
         [about_each_turn(ontology.schema, results[at].exchanges()) for at in wanting]
@@ -48,20 +51,31 @@ def label(
     asking.report()
     if not any(replies):
         raise SlotwiseError("The LLM gave no usable answer, so nothing was labelled.")
-    dropped: Counter[str] = Counter()
+    followers = []
     for at, reply in zip(wanting, replies, strict=True):
         if reply:
             own_day = results[at].today or day
             follower = _followed(results[at], reply, ontology, own_day)
             labelled = results[at].with_labels(follower.states, follower.unknown)
             results[at] = credited(labelled, llm.model, own_day)
-            dropped += follower.dropped
-    log.info("%d of %d conversation(s) are model-labelled.", sum(map(bool, replies)), len(results))
+            followers.append(follower)
+    log.info("%d of %d conversation(s) are model-labelled.", len(followers), len(results))
     if len(wanting) < len(results):
         log.info("%d needed no labels.", len(results) - len(wanting))
-    if dropped:
-        log.warning("Dropped %d value(s): %s.", dropped.total(), counted(dropped))
+    _report_checks(followers)
     return results
+
+
+def _report_checks(followers: list[Follower]) -> None:
+    given = sum(follower.given for follower in followers)
+    failed = sum((follower.failed for follower in followers), Counter[str]())
+    if failed:
+        log.warning(
+            "%d of %d value(s) failed a check, and their turns' changes were dropped: %s.",
+            *(failed.total(), given, counted(failed)),
+        )
+    if failed.total() > POOR * given:
+        log.warning("That is many, so the rest may be wrong too. Read some, or try another model.")
 
 
 def _usable(dialogues: Source, schema: Schema) -> list[Dialogue]:

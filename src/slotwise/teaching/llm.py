@@ -6,11 +6,11 @@ from typing import Any
 
 from slotwise.core.beliefs import SlotBelief
 from slotwise.core.dialogue import Dialogue
-from slotwise.core.labels import State, Value
+from slotwise.core.labels import State, Value, as_many, as_text, items_of
 from slotwise.core.message import Message
 from slotwise.core.ontology import Ontology
 from slotwise.core.turn import Turn
-from slotwise.errors import SlotwiseError
+from slotwise.errors import SlotwiseError, shorten
 from slotwise.teaching import questions
 from slotwise.teaching.client import Client, Tokens, Unanswered
 from slotwise.teaching.transcript import Transcript, Unfounded
@@ -71,35 +71,48 @@ class LLM:
         return self.client.tokens
 
     def __call__(self, messages: Iterable[Message | Mapping[str, Any]], turn: Turn) -> State:
-        """The state after the newest turn, of which `turn` is a tracker's answer.
+        """The state after the newest turn, as `session.set` takes values.
 
         It raises `SlotwiseError` if no answer comes, or if any value in it fails a check.
         """
         exchanges = Dialogue.model_validate({"messages": list(messages)}).exchanges()
         question = questions.about_the_end(turn.schema, exchanges)
         answer = self.client.ask(question, self.turn_timeout, retries=0)
-        transcript = Transcript(Ontology(turn.schema, {}), turn.today)
+        transcript = Transcript(Ontology(turn.schema, {}), turn.today, keeps_doubt=True)
         for exchange in exchanges:
             transcript.hear(exchange)
-        values: dict[str, Value | None] = {}
+        state = {}
         for name, given in questions.by_slot(answer["state"]).items():
-            values[name] = _checked(transcript, name, given, turn.slots.get(name))
-        for name, belief in turn.slots.items():
-            if belief.evidence.role == "application":  # which the LLM cannot know of
-                values[name] = belief.value
-        return {name: value for name, value in values.items() if value}
+            try:
+                value = _checked(transcript, name, given, turn.slots.get(name))
+            except Unfounded as failure:
+                raise Unanswered(f"a value is {failure}", shorten(name)) from None
+            if value:
+                state[name] = value
+        return state
 
 
 def _checked(
     transcript: Transcript, name: str, given: object, tracked: SlotBelief | None
 ) -> Value | None:
     """Where both take the same words, the tracker's value stays: it may be a live list's."""
-    if tracked and isinstance(given, str) and isinstance(tracked.value, str):
-        is_open = not transcript.ontology.types[name].choices
-        agreeing = [tracked.value, tracked.evidence.text] if is_open else [tracked.value]
-        if spelling_key(given) in map(spelling_key, filter(None, agreeing)):
-            return tracked.value
-    try:
+    if tracked is None:
         return transcript.value(name, given)
-    except Unfounded as failure:
-        raise Unanswered(f"a value is {failure}", repr(name[:60])) from None
+    is_open, own = not transcript.ontology.types[name].choices, {}
+    for held in tracked.items or [tracked]:
+        value = as_text(held.value)
+        own[spelling_key(value)] = value
+        if is_open and held.evidence.text:
+            own[spelling_key(held.evidence.text)] = value
+
+    def value_of(words: object) -> Value | None:
+        if isinstance(words, str) and spelling_key(words) in own:
+            return own[spelling_key(words)]
+        return transcript.value(name, words)
+
+    if not (tracked.items and isinstance(given, list)):
+        return value_of(given)
+    items: list[str] = []
+    for item in given:
+        items += items_of(value_of(item) or [])
+    return as_many(items)

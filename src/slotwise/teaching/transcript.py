@@ -10,11 +10,12 @@ from slotwise.core.ontology import Ontology
 from slotwise.errors import SlotwiseError
 from slotwise.tracking.given_values import checked
 from slotwise.values.mentions import Mentions
-from slotwise.values.readings import Context
+from slotwise.values.readings import Context, Mention
 from slotwise.values.slot_type import SlotType
 from slotwise.values.text import DONTCARE, is_unset, spelling_key
 
 NOT_IN_SCHEMA, NOT_IN_TEXT = "outside the schema", "not in the text"
+SURE = 0.9  # the weight from which a phrase has one reading
 
 
 class Unfounded(Exception):
@@ -30,10 +31,14 @@ class _Side(NamedTuple):
 
 
 class Transcript:
-    """A conversation so far. A value must be listed, or else said in it."""
+    """A conversation so far. A value must be listed, or else said in it.
 
-    def __init__(self, ontology: Ontology, today: date | None) -> None:
-        self.ontology, self._today = ontology, today
+    With `keeps_doubt`, "after six" and a "7" that may be morning or evening stay in words, from
+    which `set` takes the qualifier or the doubt. A label has neither.
+    """
+
+    def __init__(self, ontology: Ontology, today: date | None, keeps_doubt: bool = False) -> None:
+        self.ontology, self._today, self._keeps_doubt = ontology, today, keeps_doubt
         self._sides: list[_Side] = []
 
     def hear(self, exchange: Exchange) -> None:
@@ -88,7 +93,9 @@ class Transcript:
         """What the words mean where this side spells them, or says the same in other words."""
         for start, end in reversed(side.mentions.of(text)):
             if mention := slot_type.at(side.text, start, end, context):
-                yield self._anchored(slot_type, mention.value)
+                if self._keeps_doubt and mention.readings[0].weight < SURE:
+                    yield _qualified(side.text[start:end], mention)
+                yield self._worded(self._anchored(slot_type, mention.value), mention)
         if not slot_type.has_grammar or not (value := slot_type.normalise(text)):
             return
         value = self._anchored(slot_type, value)
@@ -96,7 +103,10 @@ class Transcript:
             in_context = slot_type.in_context(mention, side.text, context)
             for reading in (*mention.readings, *in_context.readings):
                 if self._anchored(slot_type, reading.value) == value:
-                    yield value
+                    yield self._worded(value, in_context)
+
+    def _worded(self, value: str, mention: Mention) -> str:
+        return _qualified(value, mention) if self._keeps_doubt else value
 
     def _anchored(self, slot_type: SlotType, value: str) -> str:
         return slot_type.anchor(value, self._today) if self._today else value
@@ -110,3 +120,9 @@ class Transcript:
             return checked(self.ontology, name, value, {}, self._today) is not None
         except SlotwiseError:
             return False
+
+
+def _qualified(words: str, mention: Mention) -> str:
+    if mention.qualifier and not words.lower().startswith(mention.qualifier):
+        return f"{mention.qualifier} {words}"
+    return words
