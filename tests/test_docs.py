@@ -7,6 +7,8 @@ import shlex
 
 import openpyxl
 
+import slotwise
+
 
 def test_the_readme_shows_real_output(root, capsys):
     _, code, _, shown, *_ = (root / "README.md").read_text().split("```")
@@ -28,20 +30,40 @@ def test_the_multiwoz_example(cli, root):
     ]
 
 
-def test_the_tutorial(cli, root, tmp_path):
+def teacher_of(sheet):
+    """Stands in for an LLM, with the labels that a sheet has for the same conversations."""
+    by_text = {tuple(user for _, user in each.exchanges()): each for each in slotwise.read(sheet)}
+
+    def answer(request):
+        turns = json.loads(request.data)
+        dialogue = by_text[tuple(turn["user"] for turn in turns.values())]
+        changes, before = {}, {}
+        for key, message in zip(turns, dialogue.user_messages, strict=True):
+            changes[key] = [{k: v} for k, v in message.state.items() if before.get(k) != v]
+            before = message.state
+        return changes
+
+    return answer
+
+
+def test_the_tutorial(cli, root, tmp_path, llm_server):
     (tmp_path / "examples").symlink_to(root / "examples")
+    llm_server.answer = teacher_of(root / "examples/bike-shop/conversations.csv")
     page = (root / "docs/tutorial.md").read_text().replace("\\\n", "")
     commands = [shlex.split(line)[1:] for line in page.splitlines() if line.startswith("slotwise ")]
-    assert [command[0] for command in commands] == ["track", "track", "check", "train", "track"]
-    untrained, to_sheet, check, train, trained = commands
+    untrained, from_calls, from_llm, train, trained, to_sheet, check = commands
     shown = json.loads(page.split("```json")[1].split("```")[0])
     assert json.loads(cli(*untrained).stdout)["messages"][-1]["state"] == shown
+    assert "Labelled 30 of" in cli(*from_calls).stderr and not llm_server.requests
+    labelling = cli(*from_llm).stderr
+    assert "30 of 30 conversation(s) are model-labelled" in labelling and "failed" not in labelling
+    done = cli(*train, "--epochs", "2")
+    assert "Training guided" in done.stderr and "Next: slotwise chat" in done.stdout
+    assert "model-labelled by your-model" in (tmp_path / "bikes/README.md").read_text()
+    assert json.loads(cli(*trained).stdout)["messages"][-1]["state"] == shown
     cli(*to_sheet)
     assert openpyxl.load_workbook(tmp_path / "review.xlsx").active["D2"].value == "brakes"
     assert "Nothing to mend" in cli(*check).stdout
-    done = cli(*train, "--epochs", "2")
-    assert "Training guided" in done.stderr and "Next: slotwise chat" in done.stdout
-    assert json.loads(cli(*trained).stdout)["messages"][-1]["state"] == shown
 
 
 def test_the_booking_assistant(bundled, root):
