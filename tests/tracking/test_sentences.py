@@ -79,6 +79,37 @@ def test_which_messages_are_one_sentence(first, second, whole):
     assert joined(first, second, types, has_stopped=False) == whole
 
 
+@pytest.mark.parametrize(
+    ("type_name", "first", "second", "is_joined"),
+    [
+        ("code", "KX48291", "KX48291", False),
+        ("code", "It is KX-48291.", "KX-48219.", False),
+        ("code", "KX48", "291", True),
+        ("code", "4242", "4242", True),
+        ("name", "my name is Dana", "Dana Okafor", False),
+        ("name", "Dana", "Okafor", True),
+        ("name", "Lopes", "L O P E S", True),
+        ("phone", "two oh six five five five", "two oh six five five five oh one", False),
+        ("phone", "two oh six five five", "five five oh one four", True),
+        ("phone", "two", "five", True),
+        ("phone", "two oh six five five five", "eight hundred", True),
+        ("phone", "98765", "43210", True),
+        ("code", "SW1A", "1AA", True),
+        ("code", "at 7pm", "8pm", False),
+        ("date", "tuesday", "wednesday", False),
+        ("date", "tuesday", "the fifth", True),
+        ("number", "4", "5", False),
+        ("number", "twenty", "two", True),
+        ("number", "a room for 4", "2 nights", True),
+    ],
+)
+def test_an_answer_that_is_given_again_is_not_run_into_the_first(
+    type_name, first, second, is_joined
+):
+    types = [build_type(name, Options()) for name in (type_name, "number", "time")]
+    assert bool(joined(first, second, types, has_stopped=False)) == is_joined
+
+
 @settings(max_examples=12)
 @given(st.sets(st.integers(1, 13), min_size=1, max_size=3))
 def test_a_sentence_cut_anywhere_gives_what_the_whole_does(bundled, cuts):

@@ -4,11 +4,16 @@ Two messages that each stand alone are tracked better apart, so they are not joi
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
+
+from rapidfuzz.distance import OSA
 
 from slotwise.values.slot_type import SlotType
+from slotwise.values.spelling import runs
 
 MAX_SENTENCE = 300  # characters
+_GROUP = 4  # so many dictated characters may well come twice in one value
+_LETTERS_A_SLIP = 6  # words that are said again may differ by one in so many letters
 _STOPS = ".?!…"
 _UNFINISHED = ("...", "…", ",", "-", ":", "@")
 _TITLES = ("dr", "mr", "mrs", "ms", "prof")
@@ -25,7 +30,7 @@ _OPENER = re.compile(
 )
 
 
-def joined(said: str, more: str, types: Iterable[SlotType], has_stopped: bool) -> str | None:
+def joined(said: str, more: str, types: Collection[SlotType], has_stopped: bool) -> str | None:
     """The two messages as one sentence, which ends with all of `more`. None if they are two.
 
     Recognisers also put a full stop at a pause, so a sentence goes on after one where the words
@@ -40,15 +45,53 @@ def joined(said: str, more: str, types: Iterable[SlotType], has_stopped: bool) -
     if last_word.lower() in _TITLES:
         return said + gap + more
     whole = head + gap + more
-    is_open = not has_stopped and (said[-1].isalnum() or said.endswith(_UNFINISHED))
-    if is_open and not _OPENER.match(more):
-        return whole
     if last_word in _DANGLING and not said.endswith(("?", "!")):
         return whole
-    for slot_type in types:
-        if _has_value_across(slot_type, whole, len(head)):
-            return whole
+    if _repeats(_words(head), _words(more)):
+        return None
+    across = [each for each in types if _has_value_across(each, whole, len(head))]
+    if not all(each.personal for each in across):
+        return whole
+    may_be_dictation = any(each.personal and each.has_grammar for each in types) and _spelt(more)
+    others = [each for each in types if each not in across and each.has_grammar]
+    if not may_be_dictation and any(_is_second_value(each, head, more) for each in others):
+        return None
+    is_open = not has_stopped and (said[-1].isalnum() or said.endswith(_UNFINISHED))
+    if across or (is_open and not _OPENER.match(more)):
+        return whole
     return None
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
+
+
+def _spelt(text: str) -> str:
+    """The text's characters, if it is nothing but digits, and letters said one at a time."""
+    run = next(runs(text, over_commas=True), None)
+    if not run or _words(text[: run[0].start] + text[run[-1].end :]):
+        return ""
+    if not all(piece.kind == "spoken" or piece.characters.isdigit() for piece in run):
+        return ""
+    return "".join(piece.characters for piece in run)
+
+
+def _repeats(said: list[str], more: list[str]) -> bool:
+    """Whether `more` begins with the last words again, as they were or with a slip mended."""
+    for count in range(1, min(len(said), len(more)) + 1):
+        first, again = " ".join(said[-count:]), " ".join(more[:count])
+        is_alike = OSA.distance(first, again) <= len(first) // _LETTERS_A_SLIP
+        if is_alike and not 0 < len(_spelt(first)) <= _GROUP:
+            return True
+    return False
+
+
+def _is_second_value(slot_type: SlotType, said: str, more: str) -> bool:
+    """Whether one ends in a value, and the other is only another: "at 7 pm", "8 pm"."""
+    first, second = slot_type.find(said), slot_type.find(more)
+    if not (first and second):
+        return False
+    return not _words(said[first[-1].end :] + more[: second[0].start] + more[second[0].end :])
 
 
 def _has_value_across(slot_type: SlotType, whole: str, seam: int) -> bool:
