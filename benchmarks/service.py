@@ -23,8 +23,8 @@ from common import COMMAND, DATA, announce, measure, multiwoz
 
 import slotwise
 from slotwise.server.settings import MAX_BODY_BYTES, MAX_MESSAGES, MAX_SLOTS, MAX_TEXT
+from slotwise.tracking.events import MAX_CHARACTERS
 from slotwise.tracking.parallel import available_cores
-from slotwise.tracking.timeline import MAX_CHARACTERS
 
 CLIENTS = 16
 FLIGHTS = DATA / "flights"

@@ -13,7 +13,7 @@ from slotwise.teaching.briefs import Brief, brief
 from slotwise.teaching.follower import Follower, credited
 from slotwise.teaching.llm import LLM
 from slotwise.teaching.questions import Json, turn_keys
-from slotwise.tracking.timeline import MAX_CHARACTERS
+from slotwise.tracking.events import MAX_CHARACTERS
 from slotwise.values.text import match_key
 
 log = logging.getLogger(__name__)

@@ -17,7 +17,7 @@ from slotwise.teaching.asking import Asking, counted
 from slotwise.teaching.follower import Follower, credited
 from slotwise.teaching.llm import LLM
 from slotwise.teaching.questions import Json, about_each_turn, turn_keys
-from slotwise.tracking.timeline import check_exchange
+from slotwise.tracking.events import check_exchange
 from slotwise.tracking.tracker import as_date
 
 log = logging.getLogger(__name__)

@@ -16,7 +16,8 @@ from slotwise.schemas.sources import SchemaSource
 from slotwise.teaching.arguments import as_slots
 from slotwise.teaching.calls import Call, calls_in
 from slotwise.teaching.said import Said
-from slotwise.tracking.timeline import Point, Timeline
+from slotwise.tracking.point import Point
+from slotwise.tracking.timeline import Timeline
 from slotwise.tracking.tracker import follow, load
 from slotwise.values.text import spelling_key
 

@@ -13,15 +13,13 @@ from slotwise.core.schema import Schema
 from slotwise.core.turn import FallbackResult, Setting, Standing
 from slotwise.models.calibration import Calibration
 from slotwise.models.engine import Engine
-from slotwise.tracking.events import MAX_CHARACTERS, Advice, Correction, Event, check_exchange
+from slotwise.tracking.events import Advice, Correction, Event, check_exchange
 from slotwise.tracking.given_values import as_belief, checked
 from slotwise.tracking.point import Point, Sentence
 from slotwise.tracking.seams import joined
 from slotwise.tracking.splits import Split, in_messages
 from slotwise.values.catalogue import Catalogue
 from slotwise.values.readings import Context
-
-__all__ = ["MAX_CHARACTERS", "Correction", "Event", "Point", "Timeline", "check_exchange"]
 
 MAX_REREAD = 10_000  # characters that the messages of one sentence may cost in all
 FALLBACK_TRUST = 0.9  # the most confidence that a fallback's value has, since nothing calibrates it

@@ -15,7 +15,7 @@ from slotwise.core.schema import NO_SCHEMA, Schema
 from slotwise.errors import SlotwiseError, located
 from slotwise.formats.corpus import Corpus, Source
 from slotwise.models.folder import ModelFolder
-from slotwise.tracking.timeline import check_exchange
+from slotwise.tracking.events import check_exchange
 from slotwise.training import checks
 from slotwise.training.completion import completed
 from slotwise.training.first_pass import FirstPass
