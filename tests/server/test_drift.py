@@ -66,6 +66,16 @@ def test_each_turn_and_correction_counts_once_whether_cached_or_not(finished):
         }
 
 
+def test_a_fallbacks_answer_is_no_turn_and_no_correction(finished):
+    doubted = {"role": "user", "content": says(day=["monday", 0.6])}
+    answer = {"role": "system", "set": {"day": "friday", "name": "Al"}, "set_by": "fallback"}
+    replayer = scripted_replayer(2**20)
+    first = finished(replayer.steps({"messages": [doubted]}))
+    resent = finished(replayer.steps({"messages": [doubted, answer]}))
+    assert first.news == News(filled=["day"], doubted=["day"])
+    assert (resent.news, resent.computed, resent.answer["state"]) == (News(), 0, answer["set"])
+
+
 def test_a_sentence_in_two_messages_fills_a_slot_once(bundled, finished):
     replayer, filled = Replayer(bundled, ServerSettings()), []
     talk = [{"role": "user", "content": text} for text in ("A train to Ely on", "Monday")]

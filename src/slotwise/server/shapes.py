@@ -36,6 +36,7 @@ class RequestMessage(Message):
     set: dict[str, _Given | Annotated[list[_Given], _FIRST_ERROR] | None] = Field(
         default_factory=dict
     )
+    set_by: Literal["application", "fallback"] | None = None
 
     @field_validator("state", mode="plain", json_schema_input_type=Any)
     @classmethod
