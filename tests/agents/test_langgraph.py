@@ -11,7 +11,7 @@ pytest.importorskip("langchain")
 from langchain.agents import create_agent
 from langchain.agents.middleware import PIIMiddleware, SummarizationMiddleware
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
-from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 
@@ -96,6 +96,18 @@ def test_a_date_does_not_move_when_a_thread_goes_on_days_later(tracker, chance, 
     agent.invoke(*turn(says(day=["tomorrow", chance])))
     assert agent.invoke(*turn(DANA))["slots"]["state"].get("day") == kept
     assert agent.invoke(*turn(says(day=["today", 1])))["slots"]["state"]["day"] == "2027-03-20"
+
+
+def test_the_tracker_reads_langchains_messages(tracker):
+    history = [
+        SystemMessage("Book."),
+        HumanMessage(DANA),
+        AIMessage("", tool_calls=[{"name": "look", "args": {}, "id": "1"}]),
+        ToolMessage("Free.", tool_call_id="1"),
+        AIMessage([{"type": "reasoning", "reasoning": "Hm."}, {"type": "text", "text": "When?"}]),
+        HumanMessage([{"type": "text", "text": FRIDAY}, {"type": "image", "url": "data:,"}]),
+    ]
+    assert tracker.replay(history).events == [("", DANA), ("When?", FRIDAY)]
 
 
 def test_a_fixed_date_is_refused(tracker):

@@ -104,6 +104,33 @@ def test_the_state_outlasts_a_handoff(tracker, notes):
     assert notes(last)[0]["state"] == {"name": "Dana", "day": "friday"}
 
 
+def test_an_edit_of_the_agents_context_counts(tracker, notes):
+    agent = TrackingAgent(instructions="Book.", tracker=tracker)
+
+    async def talk(session):
+        await session.run(user_input=DANA)
+        edited = agent.chat_ctx.copy()
+        (said,) = [message for message in edited.messages() if message.role == "user"]
+        mended = said.model_copy(update={"content": [says(name=["Al", 1])]})
+        edited.items[edited.index_by_id(said.id)] = mended
+        await agent.update_chat_ctx(edited)
+        await session.run(user_input=FRIDAY)
+
+    assert notes(converse(agent, talk)[-1])[0]["state"] == {"name": "Al", "day": "friday"}
+
+
+def test_the_tracker_reads_a_contexts_items(tracker):
+    context = llm.ChatContext()
+    context.add_message(role="system", content="Book.")
+    context.add_message(role="user", content=[DANA, llm.ImageContent(image="data:,")])
+    context.items.append(llm.FunctionCall(call_id="1", name="look", arguments="{}"))
+    context.items.append(llm.FunctionCallOutput(call_id="1", output="Free.", is_error=False))
+    context.items.append(llm.AgentHandoff(new_agent_id="desk"))
+    context.add_message(role="assistant", content="Which", interrupted=True)
+    context.add_message(role="user", content=[llm.AudioContent(frame=[], transcript=FRIDAY)])
+    assert tracker.replay(context.items).events == [("", DANA), ("Which", FRIDAY)]
+
+
 def test_a_context_from_before_the_session_counts(tracker, notes):
     earlier = llm.ChatContext()
     earlier.add_message(role="user", content=DANA)

@@ -19,6 +19,7 @@ from pipecat.services.llm_service import LLMService
 from pipecat.tests.utils import SleepFrame, run_test
 from pipecat.turns.user_turn_strategies import EagerUserTurnStrategies
 
+from slotwise import SlotwiseError
 from slotwise.agents.pipecat import SlotProcessor
 
 DANA, FRIDAY = says(name=["Dana", 1]), says(day=["friday", 1])
@@ -113,10 +114,15 @@ def test_a_speculation_is_told_the_state_and_leaves_no_trace_if_wrong(tracker, n
 
 
 def test_a_failure_is_reported_and_the_llm_still_runs(tracker):
-    frame = frames.LLMContextFrame(LLMContext([user(DANA)]))
-    down, up = send(SlotProcessor(tracker, today="soon"), frame)
+    frame = frames.LLMContextFrame(LLMContext([user("No script says this.")]))
+    down, up = send(SlotProcessor(tracker), frame)
     assert frame in down
-    assert "today should be a date" in up[0].error
+    assert "slots were not tracked" in up[0].error
+
+
+def test_a_wrong_today_is_refused_before_the_call(tracker):
+    with pytest.raises(SlotwiseError, match="today should be a date"):
+        SlotProcessor(tracker, today=date.today)
 
 
 def test_a_fallback_is_asked_once_and_its_answer_lasts(advised, asked, notes):

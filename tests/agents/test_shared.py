@@ -49,7 +49,9 @@ def test_advice_holds_while_what_led_to_it_stands():
 def test_a_fallback_that_failed_is_not_asked_again(tracker, asked):
     failing = tracker.with_fallback(lambda messages, turn: asked.append(messages))
     said = [{"id": "a", "role": "user", "content": says(name=["Dina", 0.4])}]
-    assert [track(failing, said, None).state for _ in range(2)] == [{"name": "Dina"}] * 2
+    for _ in range(2):
+        turn = track(failing, said, None)
+        assert (turn.state, turn.fallback.status) == ({"name": "Dina"}, "failed")
     assert len(asked) == 1
 
 
@@ -94,6 +96,26 @@ def test_a_message_that_is_too_long_does_not_end_the_conversation(tracker, caplo
     history = [{"id": None, "role": role, "content": text} for role, text in said]
     assert track(tracker, history, None).state == {"name": "Al"}
     assert caplog.text.count("is not tracked") == 2
+
+
+@pytest.mark.parametrize("answer", ["", "x" * 10_001])
+def test_an_earlier_yes_does_not_stand_for_an_answer_without_text(general, answer):
+    agreed = {"description": "the caller agrees", "type": "boolean", "per_turn": True}
+    tracker = general.with_schema({"slots": {"agreed": agreed}})
+    said = [
+        {"id": "a", "role": "user", "content": "Yes.", "set": {"agreed": True}},
+        {"id": "b", "role": "user", "content": ""},  # a picture that goes with it
+        {"id": "c", "role": "assistant", "content": "Shall I charge your card?"},
+        {"id": "d", "role": "user", "content": answer},
+    ]
+    assert track(tracker, said[:2], None).parse() == {"agreed": True}
+    assert track(tracker, said, None).state == {}
+
+
+def test_a_picture_does_not_part_a_question_from_its_answer(advised, asked):
+    said = [("assistant", "Who?"), ("user", ""), ("user", says(name=["Dina", 0.4]))]
+    track(advised, [{"id": None, "role": role, "content": text} for role, text in said], None)
+    assert [message["content"] for message in asked[0]] == ["Who?", said[-1][1]]
 
 
 @pytest.mark.parametrize("extra", ["langgraph", "livekit", "pipecat"])

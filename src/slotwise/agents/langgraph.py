@@ -112,7 +112,7 @@ def _lines_of(messages: list[AnyMessage]) -> list[Line]:
     lines: list[Line] = []
     for message in messages:
         is_summary = message.additional_kwargs.get("lc_source") == "summarization"
-        if isinstance(message, HumanMessage | AIMessage) and message.text and not is_summary:
+        if isinstance(message, HumanMessage | AIMessage) and not is_summary:
             role = "user" if isinstance(message, HumanMessage) else "assistant"
             lines.append({"id": message.id, "role": role, "content": str(message.text)})
     return lines

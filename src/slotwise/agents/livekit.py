@@ -9,7 +9,7 @@ from slotwise.agents.note import note, summary
 from slotwise.agents.transcript import Line, track
 from slotwise.core.turn import Turn
 from slotwise.errors import needs_extra
-from slotwise.tracking.tracker import Tracker
+from slotwise.tracking.tracker import Tracker, as_date
 
 with needs_extra("livekit", "The adapter for LiveKit Agents"):
     from livekit.agents import Agent, FlushSentinel, ModelSettings, llm
@@ -22,7 +22,7 @@ class TrackingAgent(Agent):
 
     def __init__(self, *, tracker: Tracker, today: date | str | None = None, **others: Any) -> None:
         super().__init__(**others)
-        self._slot_tracker, self._today = tracker, today
+        self._slot_tracker, self._today = tracker, as_date(today)
 
     async def tracked_turn(self) -> Turn:
         """The user's newest finished turn, for a tool to act on."""
@@ -44,8 +44,8 @@ class TrackingAgent(Agent):
         return Agent.default.llm_node(self, chat_ctx, tools, model_settings)
 
     def _said(self) -> llm.ChatContext:
-        """The session's history outlasts handoffs and trimming, but lacks what came before it."""
-        return self.session.history.copy().merge(self.chat_ctx)
+        """The agent's context has any edits. The session's history outlasts handoffs and trims."""
+        return self.chat_ctx.copy().merge(self.session.history)
 
     async def _tracked(self, said: llm.ChatContext) -> Turn:
         """A fallback's answer is kept on its message, and so goes wherever the history does."""
@@ -59,8 +59,7 @@ class TrackingAgent(Agent):
 
 
 def _is_spoken(message: llm.ChatMessage) -> bool:
-    has_words = bool(message.text_content) and not message.extra.get("is_summary")
-    return has_words and message.role in ("user", "assistant")
+    return message.role in ("user", "assistant") and not message.extra.get("is_summary")
 
 
 def _as_line(message: llm.ChatMessage) -> Line:

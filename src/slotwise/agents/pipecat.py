@@ -9,7 +9,7 @@ from slotwise.agents.note import OPENING, note, summary
 from slotwise.agents.transcript import Line, continued, track
 from slotwise.core.turn import Turn
 from slotwise.errors import needs_extra
-from slotwise.tracking.tracker import Tracker
+from slotwise.tracking.tracker import Tracker, as_date
 
 with needs_extra("pipecat", "The adapter for Pipecat"):
     from pipecat.frames.frames import Frame, LLMContextFrame
@@ -26,7 +26,7 @@ class SlotProcessor(FrameProcessor):
 
     def __init__(self, tracker: Tracker, *, today: date | str | None = None, **others: Any) -> None:
         super().__init__(**others)
-        self._tracker, self._today = tracker, today
+        self._tracker, self._today = tracker, as_date(today)
         self._lines: list[Line] = []
         self._met: dict[int, object] = {}  # a message's id is its address, so it must stay alive
         self._speculated: object = None
@@ -52,7 +52,7 @@ class SlotProcessor(FrameProcessor):
         lines: list[Line] = []
         for message in context.messages:
             role, text = _role(message), _UNSPOKEN.sub("", standard_message_text(message))
-            if text and role in ("user", "assistant"):
+            if role in ("user", "assistant"):
                 self._met[id(message)] = message
                 key = None if message is self._speculated else str(id(message))
                 lines.append({"id": key, "role": role, "content": text})

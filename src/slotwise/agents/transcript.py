@@ -2,11 +2,13 @@
 
 import logging
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
-from typing import Any, NotRequired, TypedDict
+from itertools import zip_longest
+from typing import Any, Literal, NotRequired, TypedDict
 
-from slotwise.core.turn import Turn
+from slotwise.core.turn import FallbackResult, Turn
 from slotwise.errors import SlotwiseError
 from slotwise.tracking.events import MAX_CHARACTERS
 from slotwise.tracking.timeline import Timeline
@@ -21,7 +23,7 @@ class Line(TypedDict):
     id: str | None
     role: str
     content: str
-    advice: NotRequired[dict[str, Any] | None]  # the fallback's answer, or None if it gave none
+    advice: NotRequired[dict[str, Any] | Literal["failed", "late"]]  # from the fallback
     set: NotRequired[dict[str, Any]]
 
 
@@ -68,22 +70,27 @@ def newest_turn(lines: list[Line]) -> Line | None:
 
 def track(tracker: Tracker, lines: list[Line], today: date | str | None) -> Turn:
     """The newest turn. A fallback is asked about it once, and its answer is added to the line."""
-    lines = _within_limits(lines)
-    newest, history = newest_turn(lines), _history(lines, tracker.timeline(today=today))
-    if newest is None or "advice" in newest:
-        return tracker.replay(history, today=today).finish()
-    turn = tracker.turn(history, today=today)
-    if turn.fallback:
-        newest["advice"] = turn.fallback.set if turn.fallback.status == "answered" else None
+    heard = list(_heard(lines))
+    newest = newest_turn([line for line, _ in heard])
+    history = _history(heard, tracker.timeline(today=today))
+    if newest and "advice" not in newest:
+        turn = tracker.turn(history, today=today)
+        if result := turn.fallback:
+            newest["advice"] = result.set if result.status == "answered" else result.status
+        return turn
+    replay = tracker.replay(history, today=today)
+    turn = replay.finish()
+    if newest and isinstance(status := newest["advice"], str):
+        return replay.point.marked(FallbackResult(status, {})).turn
     return turn
 
 
-def _history(lines: list[Line], timeline: Timeline) -> list[dict[str, Any]]:
+def _history(heard: list[tuple[Line, str]], timeline: Timeline) -> list[dict[str, Any]]:
     history: list[dict[str, Any]] = []
-    for line in lines:
-        history.append({"role": line["role"], "content": line["content"]})
+    for line, text in heard:
+        history.append({"role": line["role"], "content": text})
         for by, values in (("fallback", line.get("advice")), ("application", line.get("set"))):
-            if values is not None:
+            if isinstance(values, dict):
                 history.append({"role": "system", "set": _taken(values, timeline), "set_by": by})
     return history
 
@@ -98,16 +105,23 @@ def _taken(values: dict[str, Any], timeline: Timeline) -> dict[str, Any]:
     return taken
 
 
-def _within_limits(lines: list[Line]) -> list[Line]:
-    """The tracker refuses a history with a side that is too long, and would at every later turn."""
-    fitting = []
+def _heard(lines: list[Line]) -> Iterator[tuple[Line, str]]:
+    """The lines that count, each with the text that is tracked.
+
+    The tracker refuses a side that is too long, and would at every later turn, so that text goes.
+    An answer without text is still a turn, or the last turn's yes would stand for it.
+    """
     offered = 0  # the assistant's characters since the user's last line, and a break after each
-    for line in lines:
-        before = offered if line["role"] == "assistant" else 0
-        size = before + len(line["content"])
-        if size > MAX_CHARACTERS:
+    was_asked = False
+    for line, following in zip_longest(lines, lines[1:]):
+        text, is_users = line["content"], line["role"] == "user"
+        if len(text) + (0 if is_users else offered) > MAX_CHARACTERS:
             log.warning("A message past the limit of %d characters is not tracked.", MAX_CHARACTERS)
-            continue
-        offered = size + 1 if line["role"] == "assistant" else 0
-        fitting.append(line)
-    return fitting
+            text = ""
+        if not is_users:
+            was_asked = was_asked or bool(line["content"])
+            offered += len(text) + 1 if text else 0
+            yield line, text
+        elif text or (was_asked and (following is None or following["role"] != "user")):
+            offered, was_asked = 0, False
+            yield line, text
