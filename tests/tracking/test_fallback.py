@@ -101,6 +101,13 @@ def test_a_late_answer_is_not_waited_for():
     assert (turn.state, turn.fallback.status) == ({"size": "small"}, "late")
 
 
+def test_a_wait_that_an_llm_would_cut_short_is_refused(bundled):
+    teacher = Teacher()
+    teacher.turn_timeout = 5
+    with pytest.raises(SlotwiseError, match="Set its turn_timeout"):
+        bundled.with_fallback(teacher, timeout=30)
+
+
 def test_restoring_and_undoing_ask_nothing(bundled):
     teacher = Teacher({"train-destination": "norwich"}, {"train-day": "friday"})
     tracker = bundled.with_fallback(teacher, below=1)

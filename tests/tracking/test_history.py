@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 
 import pytest
+from openai.types.chat import ChatCompletionMessage
 from pydantic import BaseModel, create_model
 
 from slotwise import SlotwiseError
@@ -23,20 +24,14 @@ def assistant(text, **more):
 TALK = [user(TO_ELY), assistant(WHICH_DAY), user(MONDAY)]
 LONGER = [*TALK, assistant("From where?"), user("From Cambridge.")]
 
+LOOK = {"id": "1", "type": "function", "function": {"name": "look", "arguments": "{}"}}
+
 
 class LangChainMessage(BaseModel):
     content: str | list
     type: str
     additional_kwargs: dict = {}
     id: str | None = None
-
-
-class ChatCompletionMessage(BaseModel):
-    content: str | None
-    role: str = "assistant"
-    audio: None = None
-    function_call: None = None
-    tool_calls: list | None = None
 
 
 class TextBlock(BaseModel):
@@ -54,11 +49,11 @@ HISTORIES = {
     ],
     "openai": [
         user(TO_ELY, state="sent"),
-        ChatCompletionMessage(content=None, tool_calls=[{"id": "1"}]),
+        ChatCompletionMessage(role="assistant", tool_calls=[LOOK]),
         {"role": "tool", "tool_call_id": "1", "content": "Friday"},
-        ChatCompletionMessage(content=WHICH_DAY),
+        ChatCompletionMessage(role="assistant", content=WHICH_DAY),
         user(MONDAY),
-        ChatCompletionMessage(content="And on Sunday?"),
+        ChatCompletionMessage(role="assistant", content="And on Sunday?"),
     ],
     "anthropic": [
         user(TO_ELY),
@@ -127,6 +122,14 @@ def test_a_set_applies_after_its_message_in_any_vendors_shape(tracker):
     for _ in range(2):
         turn = tracker.turn(history)
         assert turn.state == turn.changes == {"train-day": "monday", "train-leaveat": "09:00"}
+
+
+def test_a_set_among_realtime_events_applies_in_its_place(tracker):
+    first, asking, last = HISTORIES["realtime"]
+    advice = {"role": "system", "set": {"train-destination": "norwich"}, "set_by": "fallback"}
+    turn = tracker.turn([first, advice, asking, last | {"set": {"train-leaveat": "9am"}}])
+    assert turn.changes == {"train-day": "monday", "train-leaveat": "09:00"}
+    assert turn.state == {"train-destination": "norwich", **turn.changes}
 
 
 def test_a_replay_goes_a_turn_at_a_time(tracker):

@@ -46,6 +46,11 @@ class Fallback:
                 f"fallback_timeout is in seconds, above 0 and up to 3,600, not "
                 f"{shorten(self.timeout)}."
             )
+        if self.timeout > (own := getattr(self.ask, "turn_timeout", self.timeout)):
+            raise SlotwiseError(
+                f"This LLM gives up after {own:g} seconds, so it cannot be given "
+                f"{self.timeout:g}. Set its turn_timeout instead of fallback_timeout."
+            )
 
     def consult(
         self, timeline: Timeline, events: Sequence[Event], point: Point

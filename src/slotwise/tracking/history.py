@@ -1,6 +1,7 @@
 """A chat history as a framework holds it, read into the events of a timeline."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from pydantic import BaseModel
@@ -39,13 +40,35 @@ def _messages(history: History) -> Iterator[tuple[str, Message]]:
             'messages should be a list, such as [{"role": "user", "content": "..."}], '
             f"and is {shorten(history)}."
         )
-    items = [_as_item(each) for each in history]
+    name, items = "messages", [_as_item(each) for each in history]
     if any(map(openai_realtime.is_event, items)):
-        items = vendors.messages(items, {}, "messages")
+        name, items = "the events' items", _assembled(items)
     for at, item in enumerate(items):
-        place = f"messages[{at}]"
+        place = f"{name}[{at}]"
         for message in _converted(item, place):
             yield place, message
+
+
+def _assembled(entries: list[Any]) -> list[Any]:
+    """Realtime's events as the items that they add up to, with every `set` in its place.
+
+    An entry that is no event, or an event's `set`, follows the latest item that was known by then.
+    """
+    events = list(filter(openai_realtime.is_event, entries))
+    with vendors.whole("messages"):
+        items = openai_realtime.items(events)
+    ends = {item["id"]: at + 1 for at, item in enumerate(items)}
+    groups: list[list[Any]] = [[], *([item] for item in items)]
+    reached = 0
+    for entry in entries:
+        if not openai_realtime.is_event(entry):
+            groups[reached].append(entry)
+            continue
+        reached = max(reached, ends.get((entry.get("item") or {}).get("id"), 0))
+        if "set" in entry:
+            correction = {"role": "system", "set": entry["set"], "set_by": entry.get("set_by")}
+            groups[reached].append(correction)
+    return list(chain.from_iterable(groups))
 
 
 def _as_item(given: Any) -> Any:

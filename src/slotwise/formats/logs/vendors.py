@@ -76,7 +76,7 @@ def messages(history: list[Item], response: Item, field: str) -> list[Item]:
     """The history and then any reply in the response, as Chat messages. `field` is for errors."""
     converted = []
     if any(map(openai_realtime.is_event, history)):
-        with _whole(field):
+        with whole(field):
             history = openai_realtime.items(history)
         for item in history:
             converted += as_chat([item], f"item {item['id']!r}")
@@ -84,10 +84,10 @@ def messages(history: list[Item], response: Item, field: str) -> list[Item]:
         for index, item in enumerate(history):
             converted += as_chat([item], f"{field}[{index}]")
     for reply in _REPLIES:
-        with _whole("the response"):
+        with whole("the response"):
             items = reply(response)
         converted += as_chat(items, "the response")
-    with _whole(field):
+    with whole(field):
         converted = shape.with_calls_joined(converted)
         shape.link_results(converted)
     return converted
@@ -104,7 +104,7 @@ def _vendor_of(item: object) -> Vendor | None:
 def as_chat(items: Sequence[Item], place: str) -> list[Item]:
     """The items as Chat messages, each on its own. `place` is for errors."""
     converted = []
-    with _whole(place):
+    with whole(place):
         for item in items:
             vendor = _vendor_of(item)
             if vendor is None:
@@ -117,7 +117,7 @@ def as_chat(items: Sequence[Item], place: str) -> list[Item]:
 
 
 @contextmanager
-def _whole(place: str) -> Iterator[None]:
+def whole(place: str) -> Iterator[None]:
     """Word the ways in which a damaged item fails."""
     with located(place):
         try:
