@@ -12,7 +12,7 @@ from slotwise.core.dialogue import Dialogue
 from slotwise.core.ontology import labels_under
 from slotwise.core.schema import Schema
 from slotwise.errors import SlotwiseError, located
-from slotwise.tracking.timeline import check_exchange
+from slotwise.tracking.events import check_exchange
 
 log = logging.getLogger(__name__)
 

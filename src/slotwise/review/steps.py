@@ -8,7 +8,9 @@ from slotwise.core.dialogue import Dialogue
 from slotwise.core.labels import Label, Value, value_keys
 from slotwise.errors import SlotwiseError
 from slotwise.review.drafts import Draft, Wish, Wishes, wishes
-from slotwise.tracking.timeline import Correction, Point, Timeline
+from slotwise.tracking.events import Correction
+from slotwise.tracking.point import Point
+from slotwise.tracking.timeline import Timeline
 
 
 class Step(NamedTuple):
