@@ -6,6 +6,7 @@ import slotwise
 from slotwise import SlotwiseError
 from slotwise.core.dialogue import Exchange
 from slotwise.core.ontology import Ontology
+from slotwise.teaching import tool_labels
 from slotwise.teaching.arguments import as_slots
 from slotwise.teaching.calls import says_failure
 from slotwise.teaching.said import Said
@@ -18,6 +19,7 @@ SLOTS = {
     "time": {"type": "time"},
     "people": {"type": "number"},
     "reason": {"values": ["check_up", "toothache"]},
+    "stay": {"type": "duration"},
     "insured": {"type": "boolean"},
     "allergies": {"many": True},
 }
@@ -100,6 +102,49 @@ def test_a_state_that_is_there_is_kept_with_its_meaning():
     assert found == [{"name": "Dana O"}, {"time": "15:00"}]
 
 
+def test_calls_that_share_an_id_and_langchains_calls():
+    calls = [
+        {"id": "0", "name": "book", "args": {"time": "15:00"}},
+        {"id": "0", "name": "book", "args": {"name": "Dana"}},
+    ]
+    results = [{"role": "tool", "tool_call_id": "0", "content": each} for each in ("Error", "OK")]
+    made = {"role": "assistant", "tool_calls": calls}
+    assert states(user("Dana, 3 pm."), made, *results) == [{"name": "Dana"}]
+
+
+def test_what_is_misnamed_is_named(caplog):
+    messages = [user("At 3 pm."), *call({"slot": {"start": "15:00"}})]
+    with pytest.raises(SlotwiseError, match=r"no slot is named after: 'slot\.start'"):
+        states(*messages)
+    with pytest.raises(SlotwiseError, match="other tools"):
+        states(*messages, tools="bok")
+    assert "Did you mean 'book'?" in caplog.text
+
+
+def test_a_default_is_no_label_where_the_user_says_it_of_something_else(monkeypatch):
+    def last_state(*others):
+        texts = [*others, "At 3 pm. I am on floor 2."]
+        logs = [[user(text), *call({"time": "15:00", "people": 2})] for text in texts]
+        return slotwise.label_from_tool_calls(logs, SCHEMA)[-1].user_messages[0].state
+
+    monkeypatch.setattr(tool_labels, "_chance", lambda *_: 0.0)
+    assert last_state("At 3 pm.", "3 pm, please.") == {"time": "15:00"}
+    assert last_state("Two at 3 pm.", "At 3 pm for 2.") == {"time": "15:00", "people": "2"}
+
+
+def test_a_value_that_the_user_has_just_replaced_is_no_label(monkeypatch):
+    def tracked(_, turn, name, value):
+        return float((name, value) == ("time", ["15:00", "16:00"][turn]))
+
+    monkeypatch.setattr(tool_labels._Labeller, "_tracked", tracked)
+    said = user("Dana, at 3 pm."), user("Make it 4 pm.")
+    assert states(*said, *call({"name": "Dana", "time": "15:00"}))[1] == {"name": "Dana"}
+    schema = {"slots": {"time": {"type": "time"}, "end": {"type": "time"}}}
+    both = {"time": "15:00", "end": "16:00"}
+    (mixed_up,) = slotwise.label_from_tool_calls([[*said, *call(both)]], schema)
+    assert mixed_up.user_messages[1].state == both
+
+
 def test_a_date_is_anchored_by_today():
     messages = [user("On Thursday."), *call({"day": "2027-03-04"})]
     assert states(*messages, today="2027-03-01") == [{"day": "2027-03-04"}]
@@ -118,6 +163,8 @@ def test_a_date_is_anchored_by_today():
         ("time", "09:15", "The first.", None, "09:15"),
         ("time", "10:00", "The first.", None, None),
         ("account", "KX-48291", "Great.", None, None),
+        ("account", "HX-4471", "It's HX 4471.", "HX4471", "HX4471"),
+        ("stay", "90", "For 90 minutes.", None, None),
         ("phone", "+12065550147", "It's 206-555-0147.", "2065550147", "2065550147"),
         ("day", "2027-03-04", "On Thursday.", None, "thursday"),
         ("day", "2027-03-05", "On Thursday.", None, None),
@@ -140,7 +187,9 @@ def test_arguments_find_their_slots():
     schema = slotwise.read_schema({"properties": properties})
     arguments = {"start": "2027-03-04T14:40:00Z", "b": {"partySize": 2.0}, "id": 7, "note": None}
     slots = {"start.date": ["2027-03-04"], "start.time": ["14:40"], "party_size": ["2"]}
-    assert as_slots(arguments, schema) == (slots, [["7"]])
+    assert as_slots(arguments, schema) == (slots, {"id": ["7"]})
+    nested = {"guide": {"party_size": 1}, "party_size": 2}
+    assert as_slots(nested, schema) == ({"party_size": ["2"]}, {"guide.party_size": ["1"]})
 
 
 @pytest.mark.parametrize(
@@ -151,6 +200,12 @@ def test_arguments_find_their_slots():
         ({"status": "FAILED"}, {"status": "confirmed"}),
         ({"statusCode": 503}, {"statusCode": 201, "result": 450}),
         ({"response": {"error": "x"}}, {"booking": {"note": "error on my bill"}}),
+        ("{'success': False}", "{'error': None, 'id': 4}"),
+        ({"status": "404"}, {"status": "200"}),
+        ({"detail": "Not Found"}, {"message": "Booked."}),
+        ([{"type": "text", "text": '{"error": "x"}'}], [{"status": "denied"}, {"status": "paid"}]),
+        ({"body": '{"data": {"ok": false}}'}, {"body": "{'cut off"}),
+        ("404 Not Found", "404 Elm Road is booked."),
         ("Error: no such day", "Errol is booked in."),
         ("ValueError('bad')", "Booked with no errors"),
         ("Booking failed.", "No error."),

@@ -16,24 +16,31 @@ class Arguments(NamedTuple):
     """Each value is a list, of one text unless the argument was an array."""
 
     slots: dict[str, list[str]]
-    others: list[list[str]]  # that no slot takes
+    others: dict[str, list[str]]  # that no slot takes, by their paths
 
 
 def as_slots(arguments: Mapping[str, Any], schema: Schema) -> Arguments:
-    """Names match in any case, with or without underscores and the objects around them."""
-    names = {_key(name): name for name in schema.slots}
-    found = Arguments({}, [])
-    for path, texts in _leaves(arguments, ()):
-        matches = _matches(path, texts, names, schema)
-        for name, values in matches.items():
-            found.slots.setdefault(name, []).extend(values)
-        if not matches:
-            found.others.append(texts)
-    return found
+    """Names match in any case, with or without underscores and the objects around them.
+
+    A slot takes the argument that is nearest to its name: `name`, and then not `contact.name`.
+    """
+    names = {bare(name): name for name in schema.slots}
+    slots: dict[str, list[str]] = {}
+    others = dict(_leaves(arguments, ()))
+    for skipped in range(max(map(len, others), default=0)):
+        taken = set(slots)
+        for path, texts in list(others.items()):
+            matches = _matches(path[skipped:], texts, names, schema)
+            if matches and taken.isdisjoint(matches):
+                del others[path]
+                for name, values in matches.items():
+                    slots.setdefault(name, []).extend(values)
+    return Arguments(slots, {".".join(path): texts for path, texts in others.items()})
 
 
-def _key(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
+def bare(text: str) -> str:
+    """The letters and digits, in one case."""
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _leaves(held: object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], list[str]]]:
@@ -53,13 +60,12 @@ def _matches(
     path: tuple[str, ...], texts: list[str], names: Mapping[str, str], schema: Schema
 ) -> dict[str, list[str]]:
     """An argument fills one slot, or two if it is a date with a time."""
-    for start in range(len(path)):
-        key = _key("".join(path[start:]))
-        if name := names.get(key):
-            return {name: [_part(text, schema.slots[name].type) for text in texts]}
-        halves = {half: names.get(key + half) for half in ("date", "time")}
-        if all(halves.values()):
-            return {str(name): [_part(texts[0], half)] for half, name in halves.items()}
+    key = bare("".join(path))
+    if name := names.get(key):
+        return {name: [_part(text, schema.slots[name].type) for text in texts]}
+    halves = {half: names.get(key + half) for half in ("date", "time")}
+    if key and all(halves.values()):
+        return {str(name): [_part(texts[0], half)] for half, name in halves.items()}
     return {}
 
 

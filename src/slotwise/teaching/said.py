@@ -6,13 +6,14 @@ from datetime import date, timedelta
 from slotwise.core.dialogue import Exchange
 from slotwise.core.ontology import Ontology, name_in_words
 from slotwise.core.schema import Slot
+from slotwise.teaching.arguments import bare
 from slotwise.values.mentions import Mentions
 from slotwise.values.readings import Context, Mention
 from slotwise.values.slot_type import SlotType
 from slotwise.values.text import DONTCARE, match_key
 
 # Tools have these as defaults, and people say them in passing: "one moment", "no problem".
-_COMMONPLACE = frozenset("0 1 true false yes no none any all other dontcare".split())
+_COMMONPLACE = frozenset("0 1 true false yes no none any all other unknown dontcare".split())
 # The least chance that the tracker must give a value, which the user's words do not settle:
 _IF_NAMED = 0.3  # an open value that the conversation names, or a date that fits its words
 _IF_IMPLIED = 0.8  # a choice or a commonplace. A tracker leans to the same ones as a default does
@@ -47,30 +48,37 @@ class Said:
             return False
         return any(Mentions(message).of(text) for message, _ in self._user)
 
-    def label(self, name: str, text: str) -> str | None:
-        """The value as a label holds it, or None if the user did not give it."""
+    def user_gives(self, name: str, text: str) -> bool:
+        """Whether the user's messages hold the value, in whichever words and about anything."""
+        return self._gives(self._user, name, self._ontology.resolve(name, text) or text)
+
+    def label(self, name: str, text: str, is_default: bool = False) -> str | None:
+        """The value as a label holds it, or None if the user did not give it.
+
+        The words of a default settle nothing: the 2 of "floor 2" is no number of porters.
+        """
         is_closed, value = self._ontology.types[name].choices, self._ontology.resolve(name, text)
-        if value is None and is_closed:
+        if value is None:
             return None
-        value = value or text
+        is_usual = is_default or match_key(value) in _COMMONPLACE
         start = -1 if self._ontology.schema.slots[name].per_turn else 0
         user, assistant = self._user[start:], self._assistant[start:]
         is_users = self._gives(user, name, value)
-        if is_users and match_key(value) not in _COMMONPLACE:
+        if is_users and not is_usual:
             return value
-        if shorter := self._shorter_form(user, name, value):
+        if not is_users and (shorter := self._shorter_form(user, name, value)):
             return shorter
-        if self._ontology.is_personal(name, value):  # such as an account that was looked up
+        if not is_users and self._ontology.is_personal(name, value):  # it was looked up
             return None
         is_offered = self._gives(assistant, name, value)
         if is_users or is_offered or is_closed or value == DONTCARE:
-            least = _IF_IMPLIED if is_closed or match_key(value) in _COMMONPLACE else _IF_NAMED
+            least = _IF_IMPLIED if is_closed or is_usual else _IF_NAMED
             return value if self._chance(name, value) >= least else None
         return self._shorter_form(assistant, name, value)
 
     def _gives(self, messages: Sequence[_Message], name: str, value: str) -> bool:
         slot_type = self._ontology.types[name]
-        if slot_type.has_grammar and slot_type.is_value(value):
+        if slot_type.has_grammar:
             for mention in self._phrases(messages, slot_type):
                 if any(reading.value == value for reading in mention.readings):
                     return True
@@ -99,13 +107,15 @@ class Said:
         return False
 
     def _shorter_form(self, messages: Sequence[_Message], name: str, value: str) -> str | None:
-        """What was said, where the LLM completed it from knowing the country or the day's date."""
+        """What was said, where the LLM knew the country, the day's date or a code's hyphens."""
         slot_type = self._ontology.types[name]
         said = {mention.value for mention in self._phrases(messages, slot_type)}
         fitting = []
         if value.startswith("+"):
             long_enough = [words for words in said if len(words) >= _LEAST_DIGITS]
             fitting = [words for words in long_enough if value.endswith(words.lstrip("0"))]
+        elif slot_type.personal and slot_type.has_grammar:
+            fitting = [words for words in said if bare(words) == bare(value)]
         elif slot_type.needs_today and not self._today and slot_type.is_value(value):
             # Words such as "tomorrow" fit any date, so the tracker must agree.
             tracked = [words for words in said if self._chance(name, words) >= _IF_NAMED]
