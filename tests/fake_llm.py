@@ -28,6 +28,7 @@ SILENCE = Reply("", 0)
 class Request(NamedTuple):
     body: dict
     key: str
+    headers: dict
 
     @property
     def data(self):
@@ -41,7 +42,8 @@ class Request(NamedTuple):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        request = Request(body, self.headers["Authorization"].removeprefix("Bearer "))
+        key = self.headers["Authorization"].removeprefix("Bearer ")
+        request = Request(body, key, dict(self.headers))
         self.server.requests.append(request)
         reply = self.server.answer(request)
         if not isinstance(reply, Reply):

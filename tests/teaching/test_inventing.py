@@ -77,8 +77,12 @@ def test_a_poor_writer_is_paid_for_twice_the_count_at_most(llm_server, caplog):
     llm_server.answer = answer
     assert len(slotwise.invent(SCHEMA, LLM("small", llm_server.url), 3)) == 1
     assert len(llm_server.requests) == 6 and "1 of 3 conversation(s)" in caplog.text
-    llm_server.answer = lambda _: {}
+    silent = {"assistant": "", "user": "", "changes": []}
+    llm_server.answer = lambda request: dict.fromkeys(request.shape["properties"], silent)
     with pytest.raises(SlotwiseError, match="no conversation that passes"):
+        slotwise.invent(SCHEMA, LLM("small", llm_server.url), 1)
+    llm_server.answer = lambda _: {}
+    with pytest.raises(SlotwiseError, match="no usable answer"):
         slotwise.invent(SCHEMA, LLM("small", llm_server.url), 1)
 
 

@@ -99,7 +99,7 @@ def test_failures_lose_nothing_and_only_they_are_asked_again(llm_server, tmp_pat
         completion('{"turn_1": [{"gu'),
         completion("{", "length"),
         completion(None, refusal="No."),
-        error(400, "too long"),
+        error(403, "flagged"),
         {"turn_2": []},
     ]
     replies = dict(enumerate(failures))
@@ -107,7 +107,7 @@ def test_failures_lose_nothing_and_only_they_are_asked_again(llm_server, tmp_pat
     done = label(llm_server, parties(9), tmp_path / "kept", retries=0, timeout=1)
     assert [each.to_dict() for each in done[:7]] == parties(7)
     assert states(done[8]) == [{"guests": "8"}]
-    for why in "rate limited", "timed out", "broken JSON", "cut off", "refused", "error 400":
+    for why in "rate limited", "timed out", "broken JSON", "cut off", "refused", "error 403":
         assert f"1 {why}" in caplog.text
 
     llm_server.requests.clear()
@@ -156,6 +156,23 @@ def test_a_question_is_paid_for_once_for_each_model(llm_server):
     slotwise.label(parties(2) * 2, SCHEMA, llm)
     slotwise.label(parties(3), SCHEMA, llm)
     assert len(llm_server.requests) == 3 and llm.tokens.prompt == 300
+
+
+def test_a_higher_limit_or_reordered_options_pay_nothing_again(llm_server, tmp_path, caplog):
+    llm_server.answer, kept = rightly, tmp_path / "kept"
+    label(llm_server, parties(2), kept, options={"seed": 1, "top_p": 1})
+    label(llm_server, parties(2), kept, options={"top_p": 1, "seed": 1, "max_tokens": 999})
+    assert len(llm_server.requests) == 2 and "asked anew" not in caplog.text
+    label(llm_server, parties(2), kept, options={"seed": 2})
+    assert len(llm_server.requests) == 4 and "asked anew" in caplog.text
+
+
+def test_a_log_of_every_request_pays_for_each_conversation_once(llm_server):
+    llm_server.answer = lambda _: {"turn_1": [{"guests": "2"}], "turn_2": [{"guests": "3"}]}
+    logged = [chat("We are 2."), chat("We are 2.", "No, 3."), chat("We are 2.", "Or 3.")]
+    first, second, _ = label(llm_server, logged)
+    assert len(llm_server.requests) == 2
+    assert states(first) == [{"guests": "2"}] and states(second)[1] == {"guests": "3"}
 
 
 def test_a_file_of_answers_survives_a_torn_line_and_is_no_other_file(llm_server, tmp_path):

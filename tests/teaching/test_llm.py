@@ -159,6 +159,16 @@ def test_openais_key_goes_to_no_other_server(llm_server, monkeypatch):
     assert llm_server.requests[0].key == KEY
 
 
+def test_headers_for_the_default_server_go_to_no_other(llm_server, monkeypatch):
+    monkeypatch.setenv("OPENAI_ORG_ID", KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"authorization: Bearer {KEY}\nX-Gate: {KEY}")
+    with fake_llm.serving() as other:
+        ask(other, {"state": []}, api_key="its own")
+    ask(llm_server, {"state": []})
+    assert other.requests[0].key == "its own" and KEY not in str(other.requests[0].headers)
+    assert KEY in str(llm_server.requests[0].headers)
+
+
 @pytest.mark.parametrize("status", [400, 401, 403, 429])
 def test_no_error_repeats_the_key(llm_server, status):
     with pytest.raises(SlotwiseError) as raised:

@@ -24,6 +24,7 @@ from slotwise.teaching.questions import Json, Question
 log = logging.getLogger(__name__)
 
 PATIENCE = 10  # failures in a row that end a run, in an outage or before any answer
+_LIMITS = ("max_completion_tokens", "max_tokens")  # options that change no answer that is whole
 _KEPT = "The answers so far are kept, and the same run again goes on from them."
 
 
@@ -45,12 +46,19 @@ class Asking:
         known = self._journal.answers
         unasked = {k: each for k, each in zip(keys, questions, strict=True) if k not in known}
         self._recalled += sum(key in known for key in keys)
+        if self._journal.is_resumed and not (self._recalled or self._answered):
+            log.warning(
+                "None of the kept answers fits. They are for other conversations, or another "
+                "model, schema or option, so all is asked anew."
+            )
         if unasked:
             self._ask_all(unasked)
         return [known.get(key) for key in keys]
 
     def _key(self, question: Question) -> str:
-        request = json.dumps([self._llm.model, self._llm.client.options, question])
+        given = self._llm.client.options
+        options = {name: given[name] for name in sorted(given) if name not in _LIMITS}
+        request = json.dumps([self._llm.model, options, question])
         return hashlib.sha256(request.encode()).hexdigest()
 
     def _ask_all(self, questions: Mapping[str, Question]) -> None:
@@ -97,7 +105,7 @@ class Asking:
         return f"{prompt:,} tokens in and {completion:,} out"
 
     def report(self) -> None:
-        """Log what the run cost, and which requests failed."""
+        """Log what the run cost, and which requests failed. It is an error if all did."""
         log.info(
             "%d answer(s) are new, for %s, and %d were kept from before.",
             *(self._answered, self._spent(), self._recalled),
@@ -110,6 +118,8 @@ class Asking:
                 counted(Counter(failure.reason for failure in self._failures)),
                 self._failures[-1],
             )
+        if not (self._answered or self._recalled):
+            raise SlotwiseError("The LLM gave no usable answer.")
 
 
 def counted(reasons: Counter[str]) -> str:

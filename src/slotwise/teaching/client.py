@@ -45,7 +45,8 @@ class Client:
         self.model, self.options, self.host = model, dict(options), _host(url)
         self.tokens = Tokens()
         self._key = _key_for(url, api_key)
-        self._openai = openai.OpenAI(base_url=url, api_key=self._key or _NO_KEY)
+        key = self._key or _NO_KEY
+        self._openai = openai.OpenAI(base_url=url, api_key=key, default_headers=_headers(url, key))
         self._takes_temperature = True
         self._counting = threading.Lock()
 
@@ -99,13 +100,14 @@ class Client:
         if self._key:
             said = said.replace(self._key, "[the key]")
         detail = repr(said[:300])
-        if status in (402, 403, 404) or code == "insufficient_quota":
+        if status in (402, 404) or code == "insufficient_quota":
             return SlotwiseError(
                 f"{self.host} answered {status}: {detail}. Check the model's name, your account, "
                 "and the base URL, which most often ends in /v1."
             )
         if status == 429:
             return Unanswered("rate limited", detail, is_outage=True)
+        # A 403 may be a filter's verdict on this one conversation.
         return Unanswered(f"error {status}", detail, is_outage=status >= 500)
 
     def _count(self, usage: Json) -> None:
@@ -116,7 +118,7 @@ class Client:
 
 def _answer_in(choice: Json) -> Json:
     if choice.get("finish_reason") == "length":
-        raise Unanswered("cut off")
+        raise Unanswered("cut off", "allow more tokens, as with the option max_completion_tokens")
     if choice.get("finish_reason") == "content_filter" or choice["message"].get("refusal"):
         raise Unanswered("refused")
     answer: Json = json.loads(choice["message"]["content"])
@@ -125,6 +127,23 @@ def _answer_in(choice: Json) -> Json:
 
 def _default_url() -> str:
     return os.environ.get("OPENAI_BASE_URL") or _OPENAI
+
+
+def _is_default(url: str) -> bool:
+    return url.rstrip("/") == _default_url().rstrip("/")
+
+
+def _headers(url: str, key: str) -> dict[str, Any]:
+    """The client adds headers from the environment, which are meant for its default server."""
+    import openai
+
+    if _is_default(url):
+        return {}
+    names = ["OpenAI-Organization", "OpenAI-Project"]
+    for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n"):
+        names.append(line.partition(":")[0].strip())
+    omitted = {name: openai.Omit() for name in names if name.lower() not in ("", "authorization")}
+    return {**omitted, "Authorization": f"Bearer {key}"}
 
 
 def _host(url: str) -> str:
@@ -141,7 +160,7 @@ def _host(url: str) -> str:
 def _key_for(url: str, given: str | None) -> str:
     """OPENAI_API_KEY goes only where OpenAI's own client would send it by default."""
     key = given or os.environ.get(KEY, "")
-    if not key and url.rstrip("/") == _default_url().rstrip("/"):
+    if not key and _is_default(url):
         key = os.environ.get("OPENAI_API_KEY", "")
     key = key.strip()
     if not key and url.rstrip("/") == _OPENAI:

@@ -19,6 +19,7 @@ class Journal:
         self.answers = answers
         self._path = None if path is None else Path(path)
         self._writing = threading.Lock()
+        self.is_resumed = False  # whether the file had answers
         if self._path:
             self._open(self._path)
 
@@ -34,6 +35,7 @@ class Journal:
             with suppress(ValueError, KeyError, TypeError):  # a run was killed as it wrote
                 entry = json.loads(line)
                 self.answers[entry["question"]] = entry["answer"]
+                self.is_resumed = True
         self._append("\n" if held and not held.endswith(b"\n") else "")
 
     def add(self, key: str, answer: Json) -> None:

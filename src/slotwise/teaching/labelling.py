@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import date
 from pathlib import Path
 
-from slotwise.core.dialogue import Dialogue, unique
+from slotwise.core.dialogue import Dialogue, Exchange, unique
 from slotwise.core.labels import Value, as_labels
 from slotwise.core.message import Message
 from slotwise.core.ontology import Ontology
@@ -33,7 +33,7 @@ def label(
     today: date | str | None = None,
     answers: str | Path | None = None,
 ) -> list[Dialogue]:
-    """The dialogues, with an LLM's labels wherever they had none. Each takes one request.
+    """The dialogues, with an LLM's labels wherever they had none. Each takes a request at most.
 
     A value that fails a check leaves its slot unknown, and a dialogue without an answer comes back
     as it was. `answers` is a file in which the LLM's answers are kept for a later run.
@@ -45,12 +45,9 @@ def label(
         log.warning('Every user message has a "state" already, so the LLM was not asked.')
         return results
     asking = Asking(llm, answers)
-    replies = asking.answers(
-        [about_each_turn(ontology.schema, results[at].exchanges()) for at in wanting]
-    )
+    wholes = _wholes([tuple(results[at].exchanges()) for at in wanting])
+    replies = asking.answers([about_each_turn(ontology.schema, whole) for whole in wholes])
     asking.report()
-    if not any(replies):
-        raise SlotwiseError("The LLM gave no usable answer, so nothing was labelled.")
     followers = []
     for at, reply in zip(wanting, replies, strict=True):
         if reply:
@@ -64,6 +61,20 @@ def label(
         log.info("%d needed no labels.", len(results) - len(wanting))
     _report_checks(followers)
     return results
+
+
+def _wholes(conversations: list[tuple[Exchange, ...]]) -> list[tuple[Exchange, ...]]:
+    """For each, the conversation that it is the beginning of, or else itself.
+
+    A log of every request with its history has all the beginnings, and one answer labels them all.
+    """
+    wholes = {}
+    whole: tuple[Exchange, ...] = ()
+    for conversation in sorted(conversations, reverse=True):
+        if whole[: len(conversation)] != conversation:
+            whole = conversation
+        wholes[conversation] = whole
+    return [wholes[conversation] for conversation in conversations]
 
 
 def _report_checks(followers: list[Follower]) -> None:
