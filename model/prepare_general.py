@@ -33,6 +33,8 @@ class Mix(NamedTuple):
     everyday: int
     public: tuple[int, ...]  # of each of PUBLIC
     again: float = 0  # the share of the earlier stages' written businesses that come again
+    new_times: int = 1
+    awkward: int = 0
     intents: float = 0.6  # of SGD's services, that get an intent slot
     listed: float = 0  # of SGD's open slots, that get a list of values
 
@@ -61,6 +63,27 @@ STAGES = [
         public=(300, 300, 250, 400, 150, 150),
         again=0.3,
     ),
+    Mix(
+        new={
+            "care": 71,
+            "desk": 87,
+            "home": 93,
+            "local": 66,
+            "plain": 16,
+            "shop": 71,
+            "trip": 83,
+            "usual": 16,
+        },
+        sgd=2200,
+        multiwoz=200,
+        everyday=400,
+        public=(400, 400, 300, 500, 200, 150),
+        again=0.36,
+        new_times=2,
+        awkward=1000,
+        intents=0.8,
+        listed=0.15,
+    ),
 ]
 
 
@@ -81,7 +104,7 @@ def training_tasks(data: Path, stage: int) -> Iterator[Task]:
     earlier = STAGES[stage - 2].new if stage > 1 else {}
     again = written_businesses({}, earlier) if mix.again else []
     again = [business for business in again if random.random() < mix.again]
-    for business in [*again, *written_businesses(earlier, mix.new)]:
+    for business in again + mix.new_times * list(written_businesses(earlier, mix.new)):
         if not is_held_out(business):
             yield Task(business.schema, business.conversations, business.today)
     yield from ready_made(data / "businesses/train", None, random, add_types=False)
@@ -89,6 +112,7 @@ def training_tasks(data: Path, stage: int) -> Iterator[Task]:
     schema = yaml.safe_load((HERE.parent / "examples/multiwoz-schema.yaml").read_text())
     multiwoz = random.sample(read_lines(data / "multiwoz/train.jsonl.gz"), mix.multiwoz)
     everyday = random.sample(read_lines(HERE / "everyday.jsonl"), mix.everyday)
+    everyday += random.sample(read_lines(HERE / "awkward.jsonl"), mix.awkward)
     yield from multiwoz_tasks(multiwoz + everyday, schema["slots"], random)
     for name, count in zip(PUBLIC, mix.public, strict=True):
         yield from ready_made(data / "schemas" / name, count, random, add_types=True)

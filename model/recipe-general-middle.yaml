@@ -1,0 +1,13 @@
+# The general model's last stage, which goes on from the first with data that that has not seen.
+epochs: 1
+batch_size: 14
+encoder_rate: 1.3e-4
+head_rate: 5.0e-4
+warmup: 0.03
+round_from: 1.0
+final_rate: 0.6
+drop_descriptions: 0.06
+drop_types: 0.06
+drop_slots: 0.06
+dev_checks: 1
+dev_turns: 300
