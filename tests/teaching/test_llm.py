@@ -90,7 +90,14 @@ def test_a_tracker_takes_an_llm_as_its_fallback(llm_server, general):
     llm_server.answer = lambda _: {"state": [{"clinic": "tooth"}]}
     tracker = general.with_schema(SCHEMA).with_fallback(LLM("small", llm_server.url), 1)
     turn = tracker.turn(MESSAGES)
-    assert turn.fallback.status == "answered" and turn.state == {"clinic": "tooth"}
+    assert turn.fallback.status == "answered" and turn.state["clinic"] == "tooth"
+
+
+def test_only_a_doubted_value_goes_when_the_answer_leaves_it_out(llm_server):
+    held = {"reason": ("toothache", 0.99), "clinic": ("Elm Hose", 0.6), "start": ("14:40", 0.99)}
+    slots = {name: SlotBelief(*each, (), Evidence(0)) for name, each in held.items()}
+    turn = Turn({}, {}, slots, vars(session().update("{}"))["setting"])
+    assert ask(llm_server, {"state": [{"start": None}]}, turn=turn) == {"reason": "toothache"}
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from slotwise.values.text import spelling_key
 
 CONCURRENCY = 4
 TIMEOUT = 300.0
+SURE = 0.9  # a value that the tracker is surer of outlasts an answer that does not speak of it
 
 
 class LLM:
@@ -81,7 +82,7 @@ class LLM:
         transcript = Transcript(Ontology(turn.schema, {}), turn.today, keeps_doubt=True)
         for exchange in exchanges:
             transcript.hear(exchange)
-        state = {}
+        state = {name: held.value for name, held in turn.slots.items() if held.confidence > SURE}
         for name, given in questions.by_slot(answer["state"]).items():
             try:
                 value = _checked(transcript, name, given, turn.slots.get(name))
@@ -89,6 +90,8 @@ class LLM:
                 raise Unanswered(f"a value is {failure}", shorten(name)) from None
             if value:
                 state[name] = value
+            else:
+                state.pop(name, None)
         return state
 
 
