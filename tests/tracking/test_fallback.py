@@ -60,7 +60,7 @@ def test_only_a_doubted_turn_is_asked_about_and_the_answer_corrects_it():
     assert turn.fallback.status == "answered" and turn.fallback.set["note"] is None
     for belief in turn.slots.values():
         assert (belief.evidence.role, belief.evidence.turn) == ("fallback", 1)
-        assert belief.confidence == 0.9
+        assert belief.confidence == 0.8
 
 
 def test_what_the_answer_agrees_with_or_the_application_decided_stays():

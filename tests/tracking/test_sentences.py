@@ -70,6 +70,7 @@ def test_a_preview_is_the_update_and_changes_nothing(bundled):
         ("Where to?", "The station.", None),
         ("a table for four", "make it five", None),
         ("tomorrow i", "would like a table", "tomorrow i would like a table"),
+        ("4", "5", None),
         ("a table", " ", None),
         (" .", "a table", None),
     ],

@@ -52,7 +52,8 @@ def joined(said: str, more: str, types: Collection[SlotType], has_stopped: bool)
     across = [each for each in types if _has_value_across(each, whole, len(head))]
     if not all(each.personal for each in across):
         return whole
-    may_be_dictation = any(each.personal and each.has_grammar for each in types) and _spelt(more)
+    is_dictated = len(_spelt(more)) > (0 if across else 1)  # a lone "5" after "4" mends it
+    may_be_dictation = is_dictated and any(each.personal and each.has_grammar for each in types)
     others = [each for each in types if each not in across and each.has_grammar]
     if not may_be_dictation and any(_is_second_value(each, head, more) for each in others):
         return None

@@ -22,7 +22,7 @@ from slotwise.values.catalogue import Catalogue
 from slotwise.values.readings import Context
 
 MAX_REREAD = 10_000  # characters that the messages of one sentence may cost in all
-FALLBACK_TRUST = 0.9  # the most confidence that a fallback's value has, since nothing calibrates it
+FALLBACK_TRUST = 0.8  # the most confidence that a fallback's value has, since nothing calibrates it
 
 
 @dataclass(frozen=True)
