@@ -82,6 +82,14 @@ def test_the_default_start_is_warm_and_an_encoder_starts_cold(make_encoder):
     assert make_plan("luna", None, None, {}).start is None
 
 
+def test_a_conversations_beginnings_are_held_out_with_it():
+    talks = [[(f"to {n}", {"to": str(n)}), ("yes", {"to": str(n)})] for n in range(20)]
+    logged = [dialogue(*turns[:end], name=f"{turns}{end}") for turns in talks for end in (1, 2)]
+    data = load_data(Corpus(logged))
+    train, dev = ({each.messages[0].content for each in side} for side in (data.train, data.dev))
+    assert len(dev) == 2 and not train & dev
+
+
 def test_dev_is_held_out_by_dialogue_and_lends_no_values():
     dialogues = [dialogue((f"to {n // 2}", {"to": str(n // 2)}), name=n) for n in range(40)]
     data = load_data(Corpus(dialogues))

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from random import Random
 
@@ -106,7 +106,7 @@ def load_data(
     if not schema and slots:  # from all the labels, so that no slot is lost with the held-out part
         in_dev = {name for dialogue in given or () for state in dialogue.labels() for name in state}
         schema = Schema.model_validate({"slots": dict.fromkeys(sorted(slots | in_dev))})
-    train, held_out = _hold_out(train) if given is None else (train, given)
+    train, held_out = _hold_out(train, _whole_texts(train)) if given is None else (train, given)
     ontology = learn_ontology(train, schema)
     if continued:
         ontology = ontology.with_values(continued.seen)
@@ -144,7 +144,7 @@ def _of_many_schemas(
     if schema:
         raise SlotwiseError("These dialogues have a schemas.json beside them. Leave out --schema.")
     if dev is None:
-        train, dev = _hold_out(train, lambda each: str(each.to_dict()["schema"]))
+        train, dev = _hold_out(train, [str(each.to_dict()["schema"]) for each in train])
     if not dev[0].own_schema:
         raise SlotwiseError("With many schemas, the dev dialogues need a schemas.json as well.")
     return _completed(Data(train, dev, Ontology(NO_SCHEMA, {}), [], dev is not train), start)
@@ -162,11 +162,18 @@ def _usable(source: Iterable[Dialogue], split: str) -> list[Dialogue]:
     return dialogues
 
 
-def _hold_out(
-    dialogues: list[Dialogue], key_of: Callable[[Dialogue], str] = checks.text_key
-) -> tuple[list[Dialogue], list[Dialogue]]:
-    """Copies of one dialogue stay on the same side. The choice does not depend on the seed."""
-    keys = list(map(key_of, dialogues))
+def _whole_texts(dialogues: list[Dialogue]) -> list[str]:
+    """Each one's text, or that of a longer one which it begins, as in a log of every request."""
+    texts, wholes, whole = list(map(checks.text_key, dialogues)), {}, ""
+    for text in sorted(set(texts), reverse=True):
+        if not whole.startswith(f"{text}\n"):
+            whole = text
+        wholes[text] = whole
+    return [wholes[text] for text in texts]
+
+
+def _hold_out(dialogues: list[Dialogue], keys: list[str]) -> tuple[list[Dialogue], list[Dialogue]]:
+    """Those with the same key stay on the same side. The choice does not depend on the seed."""
     distinct = sorted(set(keys))
     if len(distinct) < 5:
         log.warning("There are too few dialogues to hold any out: dev scores are training scores.")
