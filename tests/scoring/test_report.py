@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from toy import dialogue
 
 from slotwise import evaluate, score, write
+from slotwise.core.dialogue import Message
 
 MARKUP = "</script><b>bold</b> /*data*/ &amp;#"
 
@@ -110,6 +111,15 @@ def test_each_slot_has_its_evidence_on_screen_and_in_print(address, any_page):
     expect(page.locator("mark")).to_have_css("text-decoration-line", "underline")
     names = "(tags) => tags.map((tag) => getComputedStyle(tag, '::after').content)"
     assert page.locator(".tag:visible").evaluate_all(names) == ['"area"', '"<b>stray"']
+
+
+def test_a_link_shows_its_error_though_the_assistant_is_wordy(phone, tmp_path):
+    gold = dialogue(("north", {"area": "north"}), name="wordy")
+    gold.messages.insert(0, Message(role="assistant", content="Welcome. " * 300))
+    score([gold], [tracked(gold, {})], report=tmp_path / "report.html")
+    phone.goto((tmp_path / "report.html").as_uri())
+    phone.locator("#errors a").tap()
+    expect(phone.locator(".sought")).to_be_in_viewport(ratio=0.9)
 
 
 def test_one_dialogue_has_no_interval_and_the_model_is_named(bundled, page, tmp_path):

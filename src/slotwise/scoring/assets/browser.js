@@ -67,6 +67,7 @@ function reveal() {
   byId("dialogues-title").scrollIntoView();
   summary?.parentElement.previousElementSibling?.scrollIntoView();
   turn?.scrollIntoView({ block: "nearest" });
+  turn?.querySelector(".sought")?.scrollIntoView({ block: "nearest" }); // a wordy turn is taller than a phone
 }
 
 function toggle(event, { dialogue }, isOpen) {
