@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import contextmanager
 
-from slotwise import Evidence, read_schema
+from slotwise import Evidence, Item, SlotBelief, read_schema
 from slotwise.core.ontology import Ontology
 from slotwise.formats.corpus import Corpus
 from slotwise.models import belief
@@ -36,8 +36,8 @@ PHRASES = {  # the slot, and the chance of each of the pattern's groups
 class Phrases(Engine):
     """It counts the turns that it reads. "The way back" starts from the destination."""
 
-    def __init__(self, names):
-        self.names, self.read = list(names), 0
+    def __init__(self, slots):
+        self.slots, self.names, self.read = slots, list(slots), 0
 
     def start(self):
         return 0, dict.fromkeys(self.names, belief.UNSET)
@@ -62,7 +62,12 @@ class Phrases(Engine):
         return memory[0], memory[1] | {name: given}
 
     def beliefs(self, memory):
-        return belief.answers(self.names, memory[1].values())
+        found = belief.answers(self.names, memory[1].values())
+        for name in found:
+            if self.slots[name].many:  # only a correction sets one, with a guess for each item
+                items = [Item(each.value, 1.0, each.evidence) for each in memory[1][name]]
+                found[name] = SlotBelief.of_items(items, 1.0)
+        return found
 
     def suspicions(self, memory):
         return belief.suspicions(self.names, memory[1].values())
@@ -88,9 +93,9 @@ def talk(*texts, states=None, **fields):
 
 
 @contextmanager
-def reviewing(lines, output, model="first", timeline=None):
+def reviewing(lines, output, model="first", timeline=None, schema=SCHEMA):
     if timeline is None:
-        schema = read_schema(SCHEMA)
+        schema = read_schema(schema)
         timeline = Timeline(Phrases(schema.slots), Ontology(schema, {}))
     conversations = gather(Corpus(lines).read(), timeline.ontology.schema)
     with opened(conversations, Timelines(lambda: timeline), model, output) as desk:

@@ -8,7 +8,8 @@ import pytest
 import uvicorn
 from browsing import assert_accessible
 from playwright.sync_api import expect
-from reviewing import reviewing, talk, written
+from proxy import proxying
+from reviewing import SCHEMA, reviewing, talk, written
 
 from slotwise.review.app import create_app
 from slotwise.server.settings import ServerSettings
@@ -29,8 +30,8 @@ class Served:
     def __init__(self, output):
         self.output, self.port, self._stack = output, 0, ExitStack()
 
-    def start(self, lines=LINES, **settings):
-        desk = self._stack.enter_context(reviewing(lines, self.output))
+    def start(self, lines=LINES, schema=SCHEMA, **settings):
+        desk = self._stack.enter_context(reviewing(lines, self.output, schema=schema))
         desk.ranking.run()
         self._stack.enter_context(self._listening(create_app(desk, ServerSettings(**settings))))
         return f"http://127.0.0.1:{self.port}/"
@@ -202,7 +203,7 @@ def test_skipping_going_back_markup_and_print(page, served):
     assert list(written(served.output)) == [MARKUP]
 
 
-def test_across_a_restart_a_failing_proxy_and_a_second_tab(page, served):
+def test_across_a_restart_and_a_second_tab(page, served):
     url = served.start()
     page.goto(url)
     value(page, 0, "day").click()
@@ -223,16 +224,77 @@ def test_across_a_restart_a_failing_proxy_and_a_second_tab(page, served):
     expect(value(page, 0, "day")).to_have_text("Tuesday")
     assert not served.output.exists()
 
-    def lose_the_answer(route):
-        route.fetch()
-        route.fulfill(status=502, content_type="text/html", body="<h1>Bad Gateway</h1>")
 
-    page.route("**/v1/accept", lose_the_answer, times=1)
-    decide(page, "a")
-    expect(page.locator("#problem")).to_contain_text("said 502")
-    decide(page, "a")
-    expect(page.locator("#title")).to_contain_text(MARKUP)
+def test_behind_a_failing_proxy_no_step_is_lost_or_taken_twice(page, served):
+    with proxying(served.start()) as proxy:
+        page.goto(proxy.url)
+        value(page, 0, "day").click()
+        proxy.is_failing = True
+        page.keyboard.type("Monday\n")
+        expect(page.locator(".editor [role=alert]")).to_contain_text("said 502 Bad Gateway")
+        proxy.is_failing = False
+        press(page, "Enter")
+        expect(value(page, 0, "day")).to_have_text("Monday")
+
+        proxy.loses_answers = True
+        decide(page, "a")
+        expect(page.locator("#problem")).to_contain_text("said 502 Bad Gateway")
+        proxy.loses_answers = False
+        decide(page, "a")
+        expect(page.locator("#title")).to_contain_text(MARKUP)
     assert served.output.read_text().count("\n") == 1
+    assert written(served.output)["trip"][0]["day"] == "Monday"
+
+
+def test_an_editor_keeps_its_text_through_other_corrections_and_a_reload(page, served):
+    page.goto(served.start([TRIP]))
+    decide(page, "s")
+    expect(page.locator("#end")).to_be_visible()
+    page.go_back()
+    value(page, 0, "day").click()
+    page.keyboard.type("Mon")
+    value(page, 2, "destination").click()
+    page.keyboard.type("Ely\n")
+    expect(value(page, 2, "destination")).to_have_text("Ely")
+    expect(page.locator(".editor input")).to_have_value("Mon")
+    page.reload()
+    page.press(".editor input", "End")
+    page.keyboard.type("day\n")
+    expect(value(page, 0, "day")).to_have_text("Monday")
+
+    page.get_by_role("button", name="Add a value to turn 2").click()
+    press(page, "d", "a", "Enter", "Escape")
+    expect(page.locator('[data-turn="1"] .slot .name')).to_have_text(["seat"])
+
+
+def test_a_list_gives_and_takes_items(page, served):
+    schema = {"slots": SCHEMA["slots"] | {"stops": {"many": True}}}
+    line = talk("Off to Ely, by Hull and York.", "And to Bath.", id="tour")
+    page.goto(served.start([line], schema))
+    page.get_by_role("button", name="Add a value to turn 1").click()
+    press(page, "6")
+    for word in ["Hull", "York"]:
+        select = """(text, word) => {
+            const node = text.lastChild, at = node.data.indexOf(word);
+            getSelection().setBaseAndExtent(node, at, node, at + word.length);
+        }"""
+        page.locator("#turns .text").first.evaluate(select, word)
+        expect(page.locator(".editor input").nth(-2)).to_have_value(word)
+    page.get_by_role("button", name="Save").click()
+    expect(value(page, 0, "stops")).to_have_text("Hull; York")
+
+    page.locator('[data-turn="1"] .move').click()
+    press(page, "5")
+    expect(value(page, 1, "stops")).to_have_text("Hull; York; Bath")
+    press(page, "m", "1")
+    expect(value(page, 1, "origin")).to_have_text("Bath")
+    page.locator('[data-turn="0"] [data-slot="destination"] .move').click()
+    press(page, "5")
+    expect(value(page, 0, "stops")).to_have_text("Hull; York; Ely")
+    decide(page, "a")
+    expect(page.locator("#end")).to_be_visible()
+    first = {"stops": ["Hull", "York", "Ely"]}
+    assert written(served.output) == {"tour": [first, first | {"origin": "Bath"}]}
 
 
 def test_it_asks_for_the_key(page, served):

@@ -2,13 +2,11 @@
 
 import json
 import subprocess
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import httpx
 import pytest
 from browsing import assert_accessible
 from playwright.sync_api import expect
+from proxy import proxying
 
 import slotwise
 
@@ -47,27 +45,8 @@ def exported(page, title):
 
 @pytest.fixture
 def proxy(server):
-    """In front of the server. While its `is_failing`, it answers as nginx would."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            answer = httpx.Response(502, html="<h1>502 Bad Gateway</h1>")
-            if not self.server.is_failing:
-                headers = dict(self.headers)
-                answer = server.request(self.command, self.path, content=body, headers=headers)
-            self.send_response(answer.status_code)
-            self.send_header("Content-Type", answer.headers["Content-Type"])
-            self.end_headers()
-            self.wfile.write(answer.content)
-
-        do_POST = do_GET
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
-        running.is_failing = False
-        threading.Thread(target=running.serve_forever, args=[0.05]).start()
+    with proxying(server.base_url) as running:
         yield running
-        running.shutdown()
 
 
 def test_by_keyboard_nothing_that_is_typed_is_lost(server, page):
@@ -111,6 +90,35 @@ def test_by_keyboard_nothing_that_is_typed_is_lost(server, page):
     expect(page.locator("#compose")).to_be_hidden()
     expect(page.locator("mark")).to_have_css("text-decoration-line", "underline")
     expect(page.locator(".tag")).to_be_visible()
+
+
+def test_an_editor_keeps_its_text_and_its_turn(server, page):
+    page.goto(str(server.base_url))
+    say(page, TRAIN)
+    say(page, "On Friday.")
+    expect(value(page, "train-day")).to_have_text("friday")
+    press(page, "State after turn 1")
+    expect(page.locator("#when")).to_contain_text("after turn 1")
+    value(page, "train-destination").click()
+    page.keyboard.type("King's L")
+    page.click(".idle summary")
+    value(page, "train-departure").click()
+    typed = page.get_by_role("textbox", name="train-destination")
+    page.reload()
+    expect(typed).to_have_value("King's L")
+    expect(page.locator(".editor")).to_have_count(1)
+
+    say(page, "Thanks.")
+    expect(page.locator("#when")).to_have_text("after turn 3")
+    expect(typed).to_be_hidden()
+    press(page, "Undo")
+    press(page, "State after turn 1")
+    typed.press("End")
+    page.keyboard.type("ynn\n")
+    expect(page.locator('[data-turn="0"] .chip')).to_contain_text("King's Lynn")
+    expect(typed).to_be_hidden()
+    page.reload()
+    expect(value(page, "train-destination")).to_have_text("king's lynn", ignore_case=True)
 
 
 def test_a_typed_schema_is_tracked_corrected_and_taken_away(server, page, tmp_path):
@@ -188,7 +196,7 @@ def test_on_a_phone(server, phone):
 
 
 def test_behind_a_failing_proxy_each_line_keeps_its_speaker(proxy, page):
-    page.goto(f"http://127.0.0.1:{proxy.server_port}")
+    page.goto(proxy.url)
     expect(page.locator("#when")).to_have_text("nothing said yet")
     proxy.is_failing = True
     say(page, TRAIN)

@@ -6,10 +6,12 @@ import { valueText } from "./words.js";
 /**
  * `slot` is the schema's entry, and `value` what the fields start with. `save(value)` gets a string,
  * a list for a `many` slot, or null to clear. If it throws, the form stays and shows the message.
+ * `onType(texts)` gets what the fields hold, whenever that changes.
  */
-export function editorView({ name, slot, value, canClear, save, close }) {
+export function editorView({ name, slot, value, canClear, save, close, onType }) {
   const fields = html("div", { class: "fields" });
   const problem = html("p", { class: "problem", role: "alert" });
+  const texts = () => [...fields.children].map((each) => each.value);
   const addField = (text) => fields.append(field(slot.many ? `${name}, item ${fields.children.length + 1}` : name, slot, text));
 
   async function submit(given) {
@@ -23,9 +25,9 @@ export function editorView({ name, slot, value, canClear, save, close }) {
 
   function onsubmit(event) {
     event.preventDefault();
-    const texts = [...fields.children].map((each) => each.value.trim()).filter(Boolean);
-    if (!texts.length) submit(null);
-    else submit(slot.many ? texts : texts[0]);
+    const given = texts().map((text) => text.trim()).filter(Boolean);
+    if (!given.length) submit(null);
+    else submit(slot.many ? given : given[0]);
   }
 
   // The page's own shortcuts must not hear what is typed here.
@@ -36,10 +38,15 @@ export function editorView({ name, slot, value, canClear, save, close }) {
   }
 
   // A list always ends in an empty field, for one more item.
-  const oninput = () => slot.many && fields.lastChild.value && addField("");
+  const makeRoom = () => slot.many && fields.lastChild.value && addField("");
+
+  function oninput() {
+    makeRoom();
+    onType(texts());
+  }
 
   [value ?? ""].flat().forEach(addField);
-  oninput();
+  makeRoom();
   return html(
     "form", { class: "editor", "aria-label": `Edit ${name}`, onsubmit, onkeydown, oninput },
     slot.description ? html("p", { class: "note" }, slot.description) : null,

@@ -3,6 +3,7 @@
 //   const panel = new StatePanel(root, { onSet: async (name, value) => …, words: () => selectedWords(talk)?.text });
 //   panel.show(schema, answer);   // as GET /v1/schema and POST /v1/track give them
 //   panel.edit("day");            // as a click on the value does
+//   panel.resume("turn 2");       // what is typed in an editor is kept under this name, and comes back with it
 //
 // Without `onSet` it only shows. With it, values can be corrected, cleared and added, and an
 // alternative chosen: it gets a string, a list or null, and should call `show` or throw an Error to
@@ -13,6 +14,7 @@
 
 import { button, classes, focusOn, html, redraw } from "./dom.js";
 import { choicesOf, editorView } from "./editor.js";
+import { Editors } from "./editors.js";
 import { citing, quotesOf } from "./evidence.js";
 import { chance, counted, DOUBT, own, valueText } from "./words.js";
 
@@ -27,52 +29,68 @@ export class StatePanel {
   #tools;
   #schema = { slots: {} };
   #answer = { slots: {} };
-  #editing = null; // {name, form}. The form outlives a redraw, and so does what is typed in it
+  #only = null;
+  #editors = new Editors();
   #unfolded = false;
 
   constructor(root, { onSet = null, words = () => null, tools = () => null } = {}) {
     [this.#root, this.#onSet, this.#words, this.#tools] = [root, onSet, words, tools];
   }
 
-  show(schema, answer) {
-    [this.#schema, this.#answer] = [schema, answer];
+  /** With `only`, a list of names, any other slot has a row just while its editor is open. */
+  show(schema, answer, only = null) {
+    [this.#schema, this.#answer, this.#only] = [schema, answer, only];
     this.#draw();
   }
 
   /** Open a slot's editor. `words` take the place of its value, or join its list. */
   edit(name, words = this.#words()) {
-    const slot = this.#schema.slots[name];
     const held = own(this.#answer.slots, name)?.value;
     let value = held;
-    if (words && !choicesOf(slot)) value = Array.isArray(held) ? [...held, words] : words;
-    const save = (given) => this.#onSet(name, given);
-    const close = () => {
-      if (this.#editing?.form !== form) return;
-      this.closeEditor();
-      focusOn(this.#root, `value ${name}`);
-    };
-    const form = editorView({ name, slot, value, canClear: held != null, save, close });
-    this.#editing = { name, form };
+    if (words && !choicesOf(this.#schema.slots[name])) value = Array.isArray(held) ? [...held, words] : words;
+    this.#editors.open(name, value);
     this.#draw();
+    const form = this.#form(name);
     const first = form.querySelector("input, select");
     first.focus();
     first.select?.();
     form.parentElement.scrollIntoView({ block: "nearest" });
   }
 
-  closeEditor() {
-    this.#editing = null;
+  resume(place) {
+    this.#editors.resume(place);
     this.#draw();
   }
 
+  #form(name) {
+    return this.#editors.form(name, (typing) => {
+      const form = editorView({
+        ...typing,
+        name,
+        slot: this.#schema.slots[name],
+        canClear: own(this.#answer.slots, name)?.value != null,
+        save: (given) => this.#onSet(name, given),
+        close: () => form.isConnected && this.#leave(name),
+      });
+      return form;
+    });
+  }
+
+  #leave(name) {
+    this.#editors.close(name);
+    this.#draw();
+    focusOn(this.#root, `value ${name}`);
+  }
+
   #draw() {
-    const names = Object.keys(this.#schema.slots);
+    const isOpen = (name) => this.#editors.has(name);
+    const names = Object.keys(this.#schema.slots).filter((name) => !this.#only || this.#only.includes(name) || isOpen(name));
     const { slots, missing = [] } = this.#answer;
     const isIdle = (name) => !own(slots, name) && !missing.includes(name);
     const folded = names.length > SHORT_SCHEMA ? names.filter(isIdle) : [];
     const shown = names.filter((name) => !folded.includes(name));
     const list = (chosen) => html("ul", { class: "slots" }, ...chosen.map((name) => this.#row(name)));
-    const open = this.#unfolded || folded.includes(this.#editing?.name);
+    const open = this.#unfolded || folded.some(isOpen);
     const fold = html(
       "details", { class: "idle", open, ontoggle: ({ target }) => { this.#unfolded = target.open; } },
       html("summary", { "data-focus": "idle" }, `${counted(folded.length, "slot")} not set`),
@@ -91,13 +109,13 @@ export class StatePanel {
       missing: this.#answer.missing?.includes(name),
       doubtful: belief?.confidence < DOUBT || belief?.by === "file",
       invalid,
-      editing: this.#editing?.name === name,
+      editing: this.#editors.has(name),
     };
     const row = html(
       "li", { class: classes("slot", flags), "data-slot": name, "data-cites": belief && citing(quotesOf({ [name]: belief })) },
       html("span", { class: "name", title: slot.description || null }, name),
     );
-    if (flags.editing) row.append(this.#editing.form);
+    if (flags.editing) row.append(this.#form(name));
     else row.append(this.#value(name, slot, belief), standing(belief, flags), this.#tools(name) ?? "");
     if (invalid) row.append(html("p", { class: "problem" }, `Invalid: ${invalid}`));
     if (belief?.items?.length > 1 && !flags.editing) row.append(itemsView(name, belief.items));
@@ -126,8 +144,7 @@ export class StatePanel {
     const row = currentTarget.closest(".slot");
     try {
       await this.#onSet(name, value);
-      if (this.#editing?.name === name) this.closeEditor();
-      focusOn(this.#root, `value ${name}`);
+      this.#leave(name);
     } catch (error) {
       row.querySelector("[role=alert]")?.remove();
       row.append(html("p", { class: "problem", role: "alert" }, error.message));

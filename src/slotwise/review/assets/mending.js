@@ -3,8 +3,10 @@
 import { byId, html } from "../shared/dom.js";
 import { StatePanel } from "../shared/state.js";
 import { own, valueText } from "../shared/words.js";
+import { Filling } from "./filling.js";
+import { addedAt, giving, moving } from "./moving.js";
 import { Picker } from "./picker.js";
-import { chosenWords, selectWord } from "./selecting.js";
+import { chosenWords, overlap, selectWord } from "./selecting.js";
 import { Turns } from "./turns.js";
 
 export class Mending {
@@ -12,6 +14,7 @@ export class Mending {
   #report;
   #conversation = null;
   #words = null; // those that the picker is asking about
+  #filling = new Filling(byId("turns"));
   #picker = new Picker(byId("picker"));
   #state = new StatePanel(byId("state"));
   #turns = new Turns(byId("turns"), {
@@ -29,7 +32,7 @@ export class Mending {
     byId("turns").addEventListener("pointerdown", () => this.#picker.close());
     byId("turns").addEventListener("mouseup", () => {
       this.#takeSelection(); // before the focus takes it away
-      if (this.#selected()) this.#openField()?.focus();
+      if (this.#selected() && !this.#picker.isOpen) this.#filling.focus();
     });
     byId("state").addEventListener("click", ({ target }) => this.#goToChange(target.closest(".slot")?.dataset.slot));
   }
@@ -115,30 +118,22 @@ export class Mending {
     this.#pick({ turn }, `Which slot does turn ${turn + 1} change?`, this.#names, (name) => this.#turns.edit({ turn, name }));
   }
 
-  // Where the turn also changes the other slot, the two trade values.
-  #move({ turn, name: from }) {
-    const { changes, slots } = this.#conversation.turns[turn];
-    const others = this.#names.filter((name) => name !== from);
-    this.#pick({ turn, name: from }, `Which slot is “${valueText(changes[from])}” for?`, others, (name) => {
-      const traded = own(changes, name);
-      if (traded != null) return this.#give({ turn, name }, changes[from], { set: { [name]: changes[from], [from]: traded } });
-      const isSameKind = this.#conversation.schema.slots[name].type === this.#conversation.schema.slots[from].type;
-      const value = isSameKind ? changes[from] : slots[from].evidence.text ?? changes[from];
-      return this.#give({ turn, name }, value, { keep: [from] });
-    });
+  #move(from) {
+    const others = this.#names.filter((name) => name !== from.name);
+    const moved = valueText(addedAt(this.#conversation, from));
+    const pick = (name) => this.#give(name, moving(this.#conversation, from, name), moved);
+    this.#pick(from, `Which slot is “${moved}” for?`, others, pick);
   }
 
-  // A list gains the value. What a slot cannot take is left in its editor, to be put right.
-  async #give(place, given, more = {}) {
-    const { turn, name } = place;
-    const held = own(this.#conversation.turns[turn].slots, name)?.value;
-    const value = Array.isArray(held) ? [...held, given].flat() : given;
+  // Words that a slot cannot take are left in its editor, to be put right.
+  async #give(name, correction, words) {
+    const place = { turn: correction.turn, name };
     this.#turns.goTo(place);
     try {
-      await this.#mend({ turn, set: { [name]: value }, ...more });
+      await this.#mend(correction);
     } catch (error) {
       this.#report(error);
-      if (error.isRefusal) this.#turns.edit(place, valueText(given));
+      if (error.isRefusal) this.#turns.edit(place, words);
     }
   }
 
@@ -151,13 +146,10 @@ export class Mending {
 
   #selected = () => this.#isOpen && chosenWords(byId("turns"), this.#conversation.messages);
 
-  #openField = () => [...byId("turns").querySelectorAll(".editor input")].at(-1);
-
   #takeSelection() {
     const words = this.#selected();
     if (!words || JSON.stringify(words) === JSON.stringify(this.#words)) return;
-    if (this.#openField()) this.#openField().value = words.text;
-    else this.#ask(words, words.turn);
+    if (!this.#filling.take(words)) this.#ask(words, words.turn);
   }
 
   // The turn may be a later one than that of the words, as when the user takes up an earlier offer.
@@ -166,14 +158,15 @@ export class Mending {
     if (!later.includes(turn)) return;
     const options = later.map((at) => html("option", { value: at, selected: at === turn }, at + 1));
     const onchange = ({ target }) => this.#turns.mark({ turn: Number(target.value) });
-    const overlaps = ({ role, quoted_turn: quoted, start, end }) => role === words.role && quoted === words.turn && start < words.end && words.start < end;
+    const overlaps = (quote) => overlap(words, { ...quote, turn: quote.quoted_turn });
+    const correction = (name) => giving(this.#conversation, { turn: this.#turns.place.turn, name }, words.text);
     this.#words = words;
     if (turn !== this.#turns.place?.turn) this.#turns.mark({ turn });
     this.#picker.open({
       question: ["At turn ", html("select", { "aria-label": "Turn", onchange }, ...options), ", which slot is ", html("b", { dir: "auto" }, `“${words.text}”`), "?"],
       names: this.#names,
       likeliest: this.#turns.quotes.find(overlaps)?.slot ?? this.#turns.place.name,
-      pick: (name) => this.#give({ turn: this.#turns.place.turn, name }, words.text),
+      pick: (name) => this.#give(name, correction(name), words.text),
       onClose: () => {
         this.#words = null;
         getSelection().removeAllRanges();

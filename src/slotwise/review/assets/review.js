@@ -1,6 +1,6 @@
 // The review page: which conversation is open, and accepting, skipping and undoing.
 //
-// The page holds no work of its own. It shows what the server has saved, and the address names the
+// Apart from an open editor's text, the page shows only what the server has saved. The address names the
 // conversation, so a reload, Back and a restarted server all lead to the same place.
 
 import { call, useKey } from "../shared/api.js";

@@ -18,6 +18,9 @@ export function chosenWords(root, messages) {
   return text ? { ...words, start, end, text } : null;
 }
 
+/** Whether two stretches of a conversation, each `{role, turn, start, end}`, share any words. */
+export const overlap = (a, b) => a.role === b.role && a.turn === b.turn && a.start < b.end && b.start < a.end;
+
 /** Select the next word (1) or the one before (-1), or take it in as well. At first it is one of `turn`. */
 export function selectWord(root, turn, by, isExtending) {
   const selection = getSelection();

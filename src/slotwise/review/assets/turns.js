@@ -5,12 +5,13 @@ import { button, html } from "../shared/dom.js";
 import { quotesOf } from "../shared/evidence.js";
 import { StatePanel } from "../shared/state.js";
 import { own } from "../shared/words.js";
+import { addedAt } from "./moving.js";
 
 export class Turns {
   #root;
   #actions;
   #conversation;
-  #panels = [];
+  #asides = []; // for each turn, {element, panel}. They outlive a redraw, with their open editors
   place = null; // {turn, name}. Without a name, it is the turn as a whole
 
   /** `actions` are `set(turn, name, value)`, `drop(place)`, `move(place)`, `add(turn)` and `arrive()`. */
@@ -20,11 +21,12 @@ export class Turns {
   }
 
   show(conversation) {
-    const place = conversation.key === this.#conversation?.key ? this.place : null;
+    const isSame = conversation.key === this.#conversation?.key;
+    const keepsItsControls = isSame && isAccepted(conversation) === isAccepted(this.#conversation);
     this.#conversation = conversation;
-    this.#panels = [];
+    if (!keepsItsControls) this.#asides = conversation.turns.map((_, turn) => this.#aside(turn));
     this.#root.replaceChildren(conversationView(conversation.messages, this.quotes, (turn) => this.#changes(turn)));
-    this.mark(place);
+    this.mark(isSame ? this.place : null);
   }
 
   get quotes() {
@@ -39,43 +41,38 @@ export class Turns {
     return this.place && this.#rowAt(this.place);
   }
 
-  #changes(turn) {
+  #aside(turn) {
     const root = html("div", {});
-    const changes = html("div", { class: "changes", role: "group", "aria-label": `Changes of turn ${turn + 1}` }, root);
-    if (this.#conversation.status === "accepted") {
-      this.#panels[turn] = new StatePanel(root);
-    } else {
-      const onSet = (name, value) => this.#actions.set(turn, name, value);
-      this.#panels[turn] = new StatePanel(root, { onSet, tools: (name) => this.#tools({ turn, name }) });
-      const label = `Add a value to turn ${turn + 1}`;
-      changes.append(button({ class: "add screen-only", "aria-label": label, onclick: () => this.#actions.add(turn) }, "+ Add"));
-    }
-    this.#fill(turn);
-    return changes;
+    const element = html("div", { class: "changes", role: "group", "aria-label": `Changes of turn ${turn + 1}` }, root);
+    if (isAccepted(this.#conversation)) return { element, panel: new StatePanel(root) };
+    const label = `Add a value to turn ${turn + 1}`;
+    element.append(button({ class: "add screen-only", "aria-label": label, onclick: () => this.#actions.add(turn) }, "+ Add"));
+    const onSet = (name, value) => this.#actions.set(turn, name, value);
+    return { element, panel: new StatePanel(root, { onSet, tools: (name) => this.#tools({ turn, name }) }) };
   }
 
-  // `extra` is a slot to show though the turn leaves it alone.
-  #fill(turn, extra = null) {
-    const { rows, slots, changes, invalid } = this.#conversation.turns[turn];
-    const listed = Object.entries(this.#conversation.schema.slots).filter(([name]) => name === extra || own(rows, name));
-    this.#panels[turn].show({ slots: Object.fromEntries(listed) }, { slots: { ...slots, ...rows }, changes, invalid });
+  #changes(turn) {
+    const { key, schema, turns } = this.#conversation;
+    const { rows, slots, changes, invalid } = turns[turn];
+    const { element, panel } = this.#asides[turn];
+    if (!isAccepted(this.#conversation)) panel.resume(`${key} ${turn}`);
+    panel.show(schema, { slots: { ...slots, ...rows }, changes, invalid }, Object.keys(rows));
+    return element;
   }
 
   #tools(place) {
-    const value = own(this.#conversation.turns[place.turn].changes, place.name);
-    if (value === undefined) return null;
+    if (own(this.#conversation.turns[place.turn].changes, place.name) === undefined) return null;
     const tool = (kind, sign, label) => button({ class: kind, title: label, "aria-label": label, onclick: () => this.#actions[kind](place) }, sign);
     return html(
       "span", { class: "tools screen-only" },
-      value !== null && tool("move", "⇄", `Move this to another slot than ${place.name}`),
+      addedAt(this.#conversation, place) !== null && tool("move", "⇄", `Move this to another slot than ${place.name}`),
       tool("drop", "✕", `Drop this change of ${place.name}`),
     );
   }
 
   /** Open a slot's editor at a turn, with these words in it if there are any. */
   edit({ turn, name }, words = null) {
-    this.#fill(turn, name);
-    this.#panels[turn].edit(name, words);
+    this.#asides[turn].panel.edit(name, words);
   }
 
   /** Go to the next value or the one before, or to the next that is doubtful. */
@@ -108,12 +105,14 @@ export class Turns {
 
   #rowAt = (place) => [...this.#turnAt(place).querySelectorAll(".slot")].find((row) => row.dataset.slot === place.name);
 
-  #controlAt = (place) => this.#rowAt(place)?.querySelector(".value") ?? this.#turnAt(place).querySelector(".add");
+  #controlAt = (place) => this.#rowAt(place)?.querySelector(".value, .fields > *") ?? this.#turnAt(place).querySelector(".add");
 
   #arriveAt(target) {
     if (target.closest(".turn")) this.mark(placeOf(target));
   }
 }
+
+const isAccepted = ({ status }) => status === "accepted";
 
 const placeOf = (element) => ({ turn: Number(element.closest(".turn").dataset.turn), name: element.closest(".slot")?.dataset.slot });
 

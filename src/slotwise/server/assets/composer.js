@@ -1,6 +1,6 @@
 // The message box. What is typed in it is kept at every key.
 
-import { keep, recall } from "./history.js";
+import { keep, recall } from "../shared/storage.js";
 
 const PLACEHOLDERS = { user: "Type what the user says", assistant: "Type what the assistant says" };
 

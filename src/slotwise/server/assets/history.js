@@ -1,30 +1,8 @@
-// Undo and Redo, and keeping work across a reload. It is kept in this tab only, since it may be a customer's.
+// Undo and Redo, which outlast a reload.
+
+import { keep, recall } from "../shared/storage.js";
 
 const KEPT_STEPS = 200;
-
-const unkept = new Set(); // names. While there are any, the browser asks before it leaves the page
-
-/** What was kept under this name, or null. */
-export function recall(name) {
-  try {
-    return JSON.parse(sessionStorage.getItem(`slotwise-1 ${name}`));
-  } catch {
-    return null;
-  }
-}
-
-/** Whether it could be kept. A browser's storage may be full, or switched off. */
-export function keep(name, value) {
-  try {
-    sessionStorage.setItem(`slotwise-1 ${name}`, JSON.stringify(value));
-    unkept.delete(name);
-  } catch {
-    unkept.add(name);
-  }
-  return !unkept.has(name);
-}
-
-addEventListener("beforeunload", (event) => unkept.size && event.preventDefault());
 
 /** A list of steps, `{action, work}`, and a place in it. */
 export class History {

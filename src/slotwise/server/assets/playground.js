@@ -5,6 +5,7 @@ import { selectedWords } from "../shared/conversation.js";
 import { button, byId, html, redraw } from "../shared/dom.js";
 import { linkEvidence, quotesOf } from "../shared/evidence.js";
 import { StatePanel } from "../shared/state.js";
+import { keep, recall } from "../shared/storage.js";
 import { valueText } from "../shared/words.js";
 import { Composer } from "./composer.js";
 import { BUSINESSES, examplesFor, introduction } from "./examples.js";
@@ -40,7 +41,7 @@ function change(action, work) {
 }
 
 function send(message) {
-  viewed = null;
+  goToTurn(null);
   change("message", { ...history.work, messages: [...history.work.messages, message] });
   scrollToEnd();
 }
@@ -92,13 +93,20 @@ function redo() {
 }
 
 function view(turn) {
-  viewed = turn;
+  goToTurn(turn);
   refresh();
 }
 
+/** Each turn has its own editors, so that what was typed for one is never saved at another. */
+function goToTurn(turn) {
+  viewed = turn;
+  keep("viewed", turn);
+  panel.resume(`turn ${turn ?? "latest"}`);
+}
+
 function leaveConversation() {
-  [viewed, quotes] = [null, []];
-  panel.closeEditor();
+  quotes = [];
+  goToTurn(null);
 }
 
 // Tracking
@@ -214,5 +222,5 @@ byId("unlock").onsubmit = (event) => {
 };
 linkEvidence(document.querySelector("main"));
 setUpExport(() => [history.work, schemaOf(history.work)]);
-refresh();
+view(recall("viewed"));
 scrollToEnd();

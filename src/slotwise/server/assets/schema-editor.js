@@ -1,7 +1,7 @@
 // The pane in which a schema is typed, with numbered lines and the place of a mistake.
 
 import { button, byId, html, redraw } from "../shared/dom.js";
-import { keep, recall } from "./history.js";
+import { keep, recall } from "../shared/storage.js";
 
 export class SchemaEditor {
   #box = byId("schema-text");
