@@ -28,6 +28,7 @@ from slotwise.models.guided.outline import MAX_CHOICES, Outline
 from slotwise.models.guided.picks import Picks
 from slotwise.models.guided.rejection import after_rejection
 from slotwise.models.guided.settings import GuidedSettings
+from slotwise.models.guided.swaps import swapped
 from slotwise.models.guided.targets import steps_of
 from slotwise.models.windows import Source, windows_of_turn
 
@@ -119,6 +120,29 @@ def test_a_value_that_is_said_again_is_learnt_from_a_wrong_state(untrained):
         _, step = steps_of(lesson, outline, learner.windows(lesson), Mistakes(1, Random(seed)))
         home, venue = step.targets.single
         assert home.spans and KEEP not in home.columns and venue.columns == [KEEP]
+
+
+def swaps_of(untrained, *turns):
+    """The last text and state of a dialogue, under each of several swaps."""
+    learner = untrained("guided")
+    ontology = ontology_of(town={}, seat={"values": ["economy", "first class", "sleeper"]})
+    [lesson] = learner.items_of(dialogue(*turns), ontology)
+    outline, pools = Outline(ontology, learner.tokenizer), {"town": ["Ely", "York"]}
+    lessons = [swapped(lesson, outline, pools, 1, Random(seed)) for seed in range(30)]
+    return {
+        (each.exchanges[-1].user, *(label.value for label in each.labels[-1].values()))
+        for each in lessons
+    }
+
+
+def test_values_are_swapped_in_the_text_and_the_labels_together(untrained):
+    swaps = swaps_of(untrained, ("economy to Hull", {"town": "Hull", "seat": "economy"}))
+    assert len(swaps) == 6 and all(text == f"{seat} to {town}" for text, town, seat in swaps)
+
+
+@pytest.mark.parametrize("text", ["the cheap seats", "economy, not first"])
+def test_a_choice_that_is_implied_or_said_in_part_stays(untrained, text):
+    assert swaps_of(untrained, (text, {"seat": "economy"})) == {(text, "economy")}
 
 
 def marked(untrained, flag, *turns):
