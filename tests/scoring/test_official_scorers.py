@@ -176,6 +176,19 @@ def test_spellings_score_100_against_themselves(tmp_path, protocol):
     assert_perfect(gold, protocol=protocol, schema={"slots": {"A-at": {"type": "time"}}})
 
 
+@pytest.mark.parametrize("protocol", ["strict", "mwzeval", "sgd"])
+def test_a_typed_label_still_counts_as_it_was_written(tmp_path, protocol):
+    turn = {"A": {"at": ["7:30 pm"], "agreed": ["Yes"]}}
+    gold = corpus(tmp_path / "gold", {"A": {"at": None, "agreed": ["Yes", "No"]}}, turn)
+    schema = {"slots": {"A-at": {"type": "time"}, "A-agreed": {"type": "boolean"}}}
+    converted = tmp_path / "converted.jsonl"
+    slotwise.write(slotwise.read(gold), converted)
+    assert_perfect(converted, protocol=protocol, schema=schema)
+    typed = {"A-at": "19:30", "A-agreed": "true"}
+    assert percent(converted, typed, protocol, schema=schema) == 100
+    assert percent(converted, typed | {"A-agreed": "No"}, protocol, schema=schema) == 0
+
+
 def test_a_sheet_scores_100_against_itself(tmp_path):
     slots = {"agreed": {"per_turn": True}, "sauce": {"values": ["none"]}, "extras": {"many": True}}
     rows = ["conversation,role,text,agreed,sauce,extras", "1,user,a,yes,none,x; y", "1,user,b,,,"]
@@ -206,3 +219,8 @@ def test_real_multiwoz_against_itself_and_as_an_mwzeval_file(corpora, tmp_path, 
     save_json(path, json.loads(path.read_text(), object_hook=without_dontcare))
     assert percent(gold, path, "mwzeval") == 99.9
     assert score(gold, path, protocol="mwzeval").signature.startswith("protocol:mwzeval.2|")
+
+
+@pytest.mark.parametrize(("sample", "split"), [("woz", "dev"), ("convlab/woz-data.zip", "test")])
+def test_other_real_corpora_score_100_against_themselves(corpora, sample, split):
+    assert_perfect(corpora / "formats" / sample, split=split)

@@ -32,6 +32,7 @@ class Pair:
     today: date | None = None
     with_spellings: frozenset[str] = frozenset()  # slots for which several were predicted
     gaps: Sequence[Gap] = ()  # of each turn, if any has one
+    untyped: Sequence[Labels] = ()  # the labels as written, if `labels` has gained typed forms
 
     def within_labels(self, schema: Schema | None) -> "Pair":
         """The pair with its gaps, and without the predictions that no label can judge."""

@@ -49,7 +49,7 @@ def with_typed_labels(pair: Pair, raw: Mapping[str, SlotType]) -> Pair:
             if name in raw:
                 typed[name] = label.by_item(partial(_typed, raw[name], pair.today))
         labels.append(typed)
-    return replace(pair, labels=labels)
+    return replace(pair, labels=labels, untyped=pair.labels)
 
 
 def _typed(slot_type: SlotType, today: date | None, label: Label) -> Label:

@@ -50,6 +50,8 @@ def judge(pair: Pair, protocol: Strict) -> list[Verdict]:
     labels = list(map(protocol.gold, pair.labels, pair.gold.user_messages))
     states = [state or {} for state in pair.predicted]
     credits = [protocol.credits(gold, state) for gold, state in zip(labels, states, strict=True)]
+    if pair.untyped:
+        _credit_untyped(credits, pair, protocol)
     gaps = pair.gaps or [NO_GAP] * len(labels)
     verdicts = []
     for t, message in enumerate(pair.gold.user_messages):
@@ -80,6 +82,15 @@ def judge(pair: Pair, protocol: Strict) -> list[Verdict]:
         given = labels[t], states[t], pair.details[t]
         verdicts.append(Verdict(*given, scored, frames, errors, changes, predicted, t, gaps[t]))
     return verdicts
+
+
+def _credit_untyped(credits: list[dict[str, float]], pair: Pair, protocol: Strict) -> None:
+    """Let the labels as written count too, for a protocol that takes only a label's first form."""
+    written = map(protocol.gold, pair.untyped, pair.gold.user_messages)
+    for earned, gold, state in zip(credits, written, pair.predicted, strict=True):
+        for slot, credit in protocol.credits(gold, state or {}).items():
+            if slot in earned:
+                earned[slot] = max(earned[slot], credit)
 
 
 def _kind(
