@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from datetime import date
 from typing import Any, NotRequired, TypedDict
 
-from slotwise.agents.note import SURE, note, summary
+from slotwise.agents.note import note, summary
 from slotwise.agents.transcript import Line, continued, newest_turn, track
+from slotwise.core.beliefs import SURE
 from slotwise.core.turn import Turn
 from slotwise.errors import SlotwiseError, needs_extra, shorten
 from slotwise.tracking.tracker import Tracker

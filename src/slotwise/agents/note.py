@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
+from slotwise.core.beliefs import SURE
 from slotwise.core.turn import Turn
 
-SURE = 0.9
 OPENING = "<tracked_slots>"
 _MEANING = (
     "A program drew the JSON below from the customer's words, up to their next message. It "

@@ -6,10 +6,12 @@ from math import prod
 from typing import Literal, NamedTuple
 
 from slotwise.core import details
-from slotwise.core.labels import Value
+from slotwise.core.labels import Value, as_text
 from slotwise.values.readings import Qualifier
 
 Speaker = Literal["user", "assistant"]
+
+SURE = 0.9  # a value with less confidence is in doubt. The pages have it as `DOUBT`
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,13 @@ class SlotBelief:
         if self.items:
             written["items"] = [item.to_dict() for item in self.items]
         return written
+
+
+def candidates(belief: SlotBelief) -> list[Alternative]:
+    """Each item of a list, or else the value and its alternatives, with their chances."""
+    if belief.items:
+        return [Alternative(item.value, item.confidence) for item in belief.items]
+    return [Alternative(as_text(belief.value), belief.confidence), *belief.alternatives]
 
 
 class Reported(NamedTuple):

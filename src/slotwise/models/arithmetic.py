@@ -23,7 +23,7 @@ _ANYONE = (
 _PART = rf"({_COUNT}) (?:{_GROUP})\b"
 _PARTY = re.compile(rf"{_PART}(?:(?:,|,? and|,? plus| with| [+&]) {_PART}){{1,4}}", re.I)
 _CHANGE = re.compile(rf"({_COUNT}) (more|extra|fewer|less) ([a-z]{{3,20}})\b", re.I)
-_NO_WISH = re.compile(r"\b(?:no|not|never|how much|what if|cost|price)\b|n[’']t\b", re.I)
+_NOT_MEANT = re.compile(r"\b(?:no|not|never|how much|what if|cost|price)\b|n[’']t\b", re.I)
 _OFFSET = re.compile(rf"(?:({_COUNT}) days?|\bday) (after|before) ({'|'.join(WEEKDAYS)})\b", re.I)
 
 
@@ -55,7 +55,7 @@ def _changed(quoting: Quoting, beliefs: list[Belief], change: re.Match[str]) -> 
     things = _ANYONE if re.fullmatch(_ANYONE, noun, re.I) else f"{noun.removesuffix('s')}s?"
     held = {j: quoting.beliefs[j][0] for j in _counting(quoting.quoter.ontology, things)}
     held = {j: guess for j, guess in held.items() if (guess.value or "").isdecimal()}
-    if not held or _NO_WISH.search(clause):
+    if not held or _NOT_MEANT.search(clause):
         return {}
     j = max(held, key=lambda j: held[j].evidence.turn)
     old, step = held[j], _number(count)

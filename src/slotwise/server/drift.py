@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from cachetools import LRUCache
 from prometheus_client import CollectorRegistry, Counter
 
+from slotwise.core.beliefs import SURE
 from slotwise.tracking.point import Point
 
-SURE = 0.9  # a value with less confidence is doubted
 MAX_NAMES = 200  # of the slots that requests' schemas bring
 OTHER = "(other)"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from slotwise.core.beliefs import SlotBelief
+from slotwise.core.beliefs import SURE, SlotBelief
 from slotwise.core.dialogue import Dialogue
 from slotwise.core.labels import State, Value, as_many, as_text, items_of
 from slotwise.core.message import Message
@@ -18,7 +18,6 @@ from slotwise.values.text import spelling_key
 
 CONCURRENCY = 4
 TIMEOUT = 300.0
-SURE = 0.9  # a value that the tracker is surer of outlasts an answer that does not speak of it
 
 
 class LLM:
@@ -74,6 +73,7 @@ class LLM:
     def __call__(self, messages: Iterable[Message | Mapping[str, Any]], turn: Turn) -> State:
         """The state after the newest turn, as `session.set` takes values.
 
+        A value that the tracker is sure of outlasts an answer that does not speak of it.
         It raises `SlotwiseError` if no answer comes, or if any value in it fails a check.
         """
         exchanges = Dialogue.model_validate({"messages": list(messages)}).exchanges()

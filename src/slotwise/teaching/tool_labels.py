@@ -8,7 +8,7 @@ from datetime import date
 from functools import partial
 from typing import NamedTuple
 
-from slotwise.core.beliefs import SlotBelief
+from slotwise.core.beliefs import SlotBelief, candidates
 from slotwise.core.dialogue import Dialogue
 from slotwise.core.labels import State, Value, as_labels, items_of, value_keys
 from slotwise.errors import SlotwiseError, shorten, suggest
@@ -226,11 +226,8 @@ def _defaults(labellers: Sequence[_Labeller]) -> set[_Argument]:
 
 
 def _chance(belief: SlotBelief, value: str) -> float:
-    options = [(item.value, item.confidence) for item in belief.items]
-    if not options:
-        options = [(items_of(belief.value)[0], belief.confidence)]
-        options += [(other or "", chance) for other, chance in belief.alternatives]
-    return sum(chance for other, chance in options if spelling_key(other) == spelling_key(value))
+    key = spelling_key(value)
+    return sum(chance for other, chance in candidates(belief) if spelling_key(other or "") == key)
 
 
 def _agreed(states: Sequence[State]) -> State:

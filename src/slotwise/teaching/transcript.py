@@ -15,7 +15,7 @@ from slotwise.values.slot_type import SlotType
 from slotwise.values.text import DONTCARE, is_unset, spelling_key
 
 NOT_IN_SCHEMA, NOT_IN_TEXT = "outside the schema", "not in the text"
-SURE = 0.9  # the weight from which a phrase has one reading
+UNAMBIGUOUS = 0.9  # the weight from which a phrase has one reading
 
 
 class Unfounded(Exception):
@@ -93,7 +93,7 @@ class Transcript:
         """What the words mean where this side spells them, or says the same in other words."""
         for start, end in reversed(side.mentions.of(text)):
             if mention := slot_type.at(side.text, start, end, context):
-                if self._keeps_doubt and mention.readings[0].weight < SURE:
+                if self._keeps_doubt and mention.readings[0].weight < UNAMBIGUOUS:
                     yield _qualified(side.text[start:end], mention)
                 yield self._worded(self._anchored(slot_type, mention.value), mention)
         if not slot_type.has_grammar or not (value := slot_type.normalise(text)):

@@ -17,7 +17,7 @@ STIR = 0.1  # times how far the tracker's belief in the slot moves, to whichever
 ANY_TURN = 0.01
 UNSAID = 0.02  # what is left of that chance before anyone spells a value that must be quoted
 
-SURE = 0.8  # the chance at which a turn is taken to lie before the change, or after it
+SETTLED = 0.8  # the chance at which a turn is taken to lie before the change, or after it
 LIKELY = 0.4  # and at which the likeliest turn is taken to make it
 
 
@@ -57,7 +57,7 @@ def locate(turns: Sequence[Signs], is_quoted: bool, is_small_number: bool) -> Ch
     doubtful = {best} if weights[best] < LIKELY * sum(weights) else set()
     for turn, so_far in enumerate(accumulate(weights)):
         has_happened = so_far / sum(weights)
-        if turn != best and (has_happened if turn > best else 1 - has_happened) < SURE:
+        if turn != best and (has_happened if turn > best else 1 - has_happened) < SETTLED:
             doubtful.add(turn)
     return Change(best, doubtful)
 

@@ -8,16 +8,15 @@ slot's last label, the slot gets a guess and stays unknown: a model sees it, but
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from slotwise.core.beliefs import SURE, candidates
 from slotwise.core.dialogue import Dialogue
-from slotwise.core.labels import Label, as_text, items_of
+from slotwise.core.labels import Label, items_of
 from slotwise.core.ontology import Ontology, labels_under
 from slotwise.models.belief import NEGLIGIBLE
 from slotwise.training.alignment import Change, Signs, locate
 from slotwise.training.first_pass import Believed
 from slotwise.values.mentions import Mentions
 from slotwise.values.text import DONTCARE, spelling_key
-
-TRUSTED = 0.9  # a value that the tracker is so sure of is not taught as wrong by a later label
 
 
 class _Cell(NamedTuple):
@@ -111,7 +110,7 @@ class _Slot:
                 chance = self._chance(guess, turn)
                 if not stays or self._chance(guess, turns[-1]) < chance / 2:  # it was taken back
                     interim = guess
-                elif chance >= TRUSTED:
+                elif chance >= SURE:  # so it is not taught as wrong by a later label
                     is_sure = False
             if at < change.turn and interim:
                 cells.append(_Cell(interim, is_sure=False))
@@ -204,10 +203,8 @@ class _Slot:
         if belief is None:
             options = list(believed.suspects.get(self._name, ()))
             options.append((None, 1 - sum(chance for _, chance in options)))
-        elif belief.items:
-            options = [(item.value, item.confidence) for item in belief.items]
         else:
-            options = [(as_text(belief.value), belief.confidence), *belief.alternatives]
+            options = list(candidates(belief))
         chances: dict[str | None, float] = {}
         for value, chance in options:
             key = value and self._conversation.key(self._name, value)
