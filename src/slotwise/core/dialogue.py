@@ -40,6 +40,9 @@ class Exchange(NamedTuple):
     user: str
 
 
+Said = TypeVar("Said", str, Exchange)
+
+
 class Example(NamedTuple):
     """A labelled dialogue, reduced to what training needs."""
 
@@ -104,6 +107,12 @@ class Dialogue(BaseModel):
     def under(self, schema: Schema) -> "Dialogue":
         """Note which of a corpus's many schemas is this dialogue's."""
         self._own_schema = self._shape = schema
+        return self
+
+    def dated(self, today: date | None) -> "Dialogue":
+        """The dialogue with this day, unless it has its own. Its states' dates rest on that."""
+        if today and not self.today:
+            return self.model_copy(update={"today": today})
         return self
 
     def without_own_schema(self) -> "Dialogue":
@@ -306,6 +315,20 @@ def _with_listed_nones(labels: Labels, bare_nones: set[str], schema: Schema) -> 
     for slot, values in state.items():
         settled |= as_labels({slot: values}, schema.lists_none(slot))
     return settled
+
+
+def wholes(conversations: Sequence[tuple[Said, ...]]) -> list[tuple[Said, ...]]:
+    """For each, a longer conversation that it is the beginning of, or else itself.
+
+    A log of every request with its history has all of a conversation's beginnings.
+    """
+    longest = {}
+    whole: tuple[Said, ...] = ()
+    for conversation in sorted(set(conversations), reverse=True):
+        if whole[: len(conversation)] != conversation:
+            whole = conversation
+        longest[conversation] = whole
+    return [longest[conversation] for conversation in conversations]
 
 
 def unique(dialogues: Iterable[Dialogue]) -> Iterator[Dialogue]:

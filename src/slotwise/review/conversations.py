@@ -12,7 +12,7 @@ from slotwise.core.dialogue import Dialogue
 from slotwise.core.ontology import labels_under
 from slotwise.core.schema import Schema
 from slotwise.errors import SlotwiseError, located
-from slotwise.tracking.events import check_exchange
+from slotwise.tracking.events import check_turns
 
 log = logging.getLogger(__name__)
 
@@ -56,8 +56,7 @@ def _key(dialogue: Dialogue) -> str:
     with located(dialogue.place):
         if not exchanges:
             raise SlotwiseError("It has no user message.")
-        for exchange in exchanges:
-            check_exchange(exchange)
+    check_turns(dialogue)
     return digest([[(each.system, each.user) for each in exchanges], dialogue.today])
 
 

@@ -148,9 +148,7 @@ class Desk:
         if case.status == "accepted":
             return
         labelled = case.dialogue.with_predictions({"state": state} for state in case.states)
-        if case.timeline.today:  # the states mean nothing without it
-            labelled = labelled.model_copy(update={"today": case.timeline.today})
-        self.accepted.add(key, labelled)
+        self.accepted.add(key, labelled.dated(case.timeline.today))
 
     def skip(self, key: str) -> None:
         """Set a conversation aside with its corrections. An accepted one stays accepted."""

@@ -254,7 +254,7 @@ def _pair(gold: Dialogue, predicted: Dialogue | None, schema: Schema | None = No
     none_is_value = predicted is not None and predicted.none_is_value
     states = [_state(message, none_is_value, schema) for message in messages] + [None] * missing
     details = [message.details for message in messages] + [{}] * missing
-    return Pair(gold, labels, states, details, gold.today).within_labels(gold.own_schema or schema)
+    return Pair(gold, labels, states, details, gold.today).within_labels(schema)
 
 
 def _state(message: Message, none_is_value: bool, schema: Schema | None) -> State | None:

@@ -67,7 +67,4 @@ class Follower:
 
 def credited(dialogue: Dialogue, model: str, today: date | None) -> Dialogue:
     """The dialogue, saying that it is model-labelled, and on which day its dates rest."""
-    fields: dict[str, object] = {LABELLED_BY: model}
-    if today:
-        fields["today"] = today
-    return dialogue.model_copy(update=fields)
+    return dialogue.dated(today).model_copy(update={LABELLED_BY: model})

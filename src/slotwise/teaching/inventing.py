@@ -13,7 +13,7 @@ from slotwise.teaching.briefs import Brief, brief
 from slotwise.teaching.follower import Follower, credited
 from slotwise.teaching.llm import LLM
 from slotwise.teaching.questions import Json, turn_keys
-from slotwise.tracking.events import MAX_CHARACTERS
+from slotwise.tracking.events import MAX_CHARACTERS, as_messages
 from slotwise.values.text import match_key
 
 log = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ def _written(
     ontology: Ontology, order: Brief, reply: Json, faults: Counter[str]
 ) -> Dialogue | None:
     """The conversation up to its first fault, unless that sets no slot."""
-    follower, messages, turns = Follower(ontology, order.today), [], 0
+    follower, exchanges = Follower(ontology, order.today), []
     for key in turn_keys(order.turns):
         system, user = reply[key]["assistant"].strip(), reply[key]["user"].strip()
         if not user or max(len(system), len(user)) > MAX_CHARACTERS:
@@ -73,16 +73,14 @@ def _written(
         if follower.failed:
             faults[f"with a value {min(follower.failed)}"] += 1
             break
-        if system:
-            messages.append({"role": "assistant", "content": system})
-        messages.append({"role": "user", "content": user})
-        turns += 1
-    if not any(follower.states[:turns]):
-        if turns == order.turns:
+        exchanges.append(Exchange(system, user))
+    states = follower.states[: len(exchanges)]
+    if not any(states):
+        if len(exchanges) == order.turns:
             faults["with no slot set"] += 1
         return None
-    dialogue = Dialogue.model_validate({"messages": messages})
-    return dialogue.with_labels(follower.states[:turns]).shaped_by(ontology.schema)
+    dialogue = Dialogue.model_validate({"messages": as_messages(exchanges)})
+    return dialogue.with_labels(states).shaped_by(ontology.schema)
 
 
 def _report(dialogues: list[Dialogue], count: int, faults: Counter[str]) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import date
 from pathlib import Path
 
-from slotwise.core.dialogue import Dialogue, Exchange, unique
+from slotwise.core.dialogue import Dialogue, unique, wholes
 from slotwise.core.labels import Value, as_labels
 from slotwise.core.message import Message
 from slotwise.core.ontology import Ontology
@@ -17,7 +17,7 @@ from slotwise.teaching.asking import Asking, counted
 from slotwise.teaching.follower import Follower, credited
 from slotwise.teaching.llm import LLM
 from slotwise.teaching.questions import Json, about_each_turn, turn_keys
-from slotwise.tracking.events import check_exchange
+from slotwise.tracking.events import check_turns
 from slotwise.tracking.tracker import as_date
 
 log = logging.getLogger(__name__)
@@ -45,8 +45,9 @@ def label(
         log.warning('Every user message has a "state" already, so the LLM was not asked.')
         return results
     asking = Asking(llm, answers)
-    wholes = _wholes([tuple(results[at].exchanges()) for at in wanting])
-    replies = asking.answers([about_each_turn(ontology.schema, whole) for whole in wholes])
+    # One answer about a conversation also labels all its beginnings.
+    asked = wholes([tuple(results[at].exchanges()) for at in wanting])
+    replies = asking.answers([about_each_turn(ontology.schema, whole) for whole in asked])
     asking.report()
     followers = []
     for at, reply in zip(wanting, replies, strict=True):
@@ -61,20 +62,6 @@ def label(
         log.info("%d needed no labels.", len(results) - len(wanting))
     _report_checks(followers)
     return results
-
-
-def _wholes(conversations: list[tuple[Exchange, ...]]) -> list[tuple[Exchange, ...]]:
-    """For each, the conversation that it is the beginning of, or else itself.
-
-    A log of every request with its history has all the beginnings, and one answer labels them all.
-    """
-    wholes = {}
-    whole: tuple[Exchange, ...] = ()
-    for conversation in sorted(conversations, reverse=True):
-        if whole[: len(conversation)] != conversation:
-            whole = conversation
-        wholes[conversation] = whole
-    return [wholes[conversation] for conversation in conversations]
 
 
 def _report_checks(followers: list[Follower]) -> None:
@@ -93,9 +80,8 @@ def _usable(dialogues: Source, schema: Schema) -> list[Dialogue]:
     """What training would refuse is refused before anything is paid for."""
     usable = []
     for dialogue in unique(Corpus(dialogues).read()):
+        check_turns(dialogue)
         with located(dialogue.place):
-            for exchange in dialogue.exchanges():
-                check_exchange(exchange)
             for message in dialogue.user_messages:
                 for name in message.state or ():
                     if schema.own_name(name) not in schema.slots:

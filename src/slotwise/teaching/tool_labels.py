@@ -110,9 +110,7 @@ class _Labeller:
         self, dialogue: Dialogue, timeline: Timeline, tools: Collection[str], tally: _Tally
     ) -> None:
         self._timeline, self._tally, self._schema = timeline, tally, timeline.ontology.schema
-        self._dialogue = dialogue.shaped_by(self._schema)
-        if timeline.today and not dialogue.today:  # the labels mean nothing without it
-            self._dialogue = self._dialogue.model_copy(update={"today": timeline.today})
+        self._dialogue = dialogue.shaped_by(self._schema).dated(timeline.today)
         self._points: list[Point] = []
         self._fits = list(self._fitting(tools))
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from slotwise.core.dialogue import Exchange
+from slotwise.core.dialogue import Dialogue, Exchange
 from slotwise.core.labels import Value
 from slotwise.core.schema import Schema
-from slotwise.errors import SlotwiseError, shorten
+from slotwise.errors import SlotwiseError, located, shorten
 
 MAX_CHARACTERS = 10_000  # of a user message, and of the assistant's text before it
 
@@ -54,3 +54,10 @@ def check_exchange(exchange: Exchange) -> None:
                 f"The {who} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. "
                 "Shorten it, or send it as several turns."
             )
+
+
+def check_turns(dialogue: Dialogue) -> None:
+    """Refuse a dialogue with a turn that cannot be tracked, and say where it is."""
+    with located(dialogue.place):
+        for exchange in dialogue.exchanges():
+            check_exchange(exchange)

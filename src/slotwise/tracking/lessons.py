@@ -18,14 +18,12 @@ def as_dialogue(timeline: Timeline, events: Sequence[Event]) -> Dialogue:
         point = timeline.after(point, event)
         if isinstance(event, Advice):
             states[point.turns - 1], unknown[point.turns - 1] = _label(point, event)
-    fields: dict[str, object] = {"messages": as_messages(events), LABELLED_BY: "fallback"}
-    if timeline.today:
-        fields["today"] = timeline.today
+    fields = {"messages": as_messages(events), LABELLED_BY: "fallback"}
     turns = range(point.turns)
     labelled = Dialogue.model_validate(fields).with_labels(
         [states.get(turn) for turn in turns], [unknown.get(turn, []) for turn in turns]
     )
-    return labelled.shaped_by(timeline.ontology.schema)
+    return labelled.dated(timeline.today).shaped_by(timeline.ontology.schema)
 
 
 def _label(point: Point, advice: Advice) -> tuple[State, list[str]]:

@@ -238,8 +238,7 @@ class Tracker:
 
 def _track_one(timelines: Timelines, details: bool, dialogue: Dialogue) -> Dialogue:
     timeline = timelines.of(dialogue)
-    if timeline.today and not dialogue.today:  # the states mean nothing without it, so it is kept
-        dialogue = dialogue.model_copy(update={"today": timeline.today})
+    dialogue = dialogue.dated(timeline.today)
     predictions = (point.turn.prediction(details) for point in follow(timeline, dialogue))
     return dialogue.with_predictions(predictions).shaped_by(timeline.ontology.schema)
 

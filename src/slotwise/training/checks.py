@@ -38,9 +38,9 @@ class Finding(NamedTuple):
     detail: str
 
 
-def text_key(dialogue: Dialogue) -> str:
+def text_key(dialogue: Dialogue) -> tuple[str, ...]:
     """What makes two dialogues the same one, whatever their ids."""
-    return "\n".join(match_key(text) for exchange in dialogue.exchanges() for text in exchange)
+    return tuple(match_key(text) for exchange in dialogue.exchanges() for text in exchange)
 
 
 def labelled(dialogues: Sequence[Dialogue], split: str) -> list[Dialogue]:

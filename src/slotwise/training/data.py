@@ -8,14 +8,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from random import Random
 
-from slotwise.core.dialogue import Dialogue, Example, unique
+from slotwise.core.dialogue import Dialogue, Example, unique, wholes
 from slotwise.core.labels import Gap, Label
 from slotwise.core.ontology import COMMON, Ontology, labels_under, learn_ontology
 from slotwise.core.schema import NO_SCHEMA, Schema
-from slotwise.errors import SlotwiseError, located
+from slotwise.errors import SlotwiseError
 from slotwise.formats.corpus import Corpus, Source
 from slotwise.models.folder import ModelFolder
-from slotwise.tracking.events import check_exchange
+from slotwise.tracking.events import check_turns
 from slotwise.training import checks
 from slotwise.training.completion import completed
 from slotwise.training.first_pass import FirstPass
@@ -156,20 +156,13 @@ def _usable(source: Iterable[Dialogue], split: str) -> list[Dialogue]:
         raise SlotwiseError(f"The {split} data has no dialogue with a user message.")
     dialogues = checks.labelled(dialogues, split)
     for dialogue in dialogues:
-        with located(dialogue.place):
-            for exchange in dialogue.exchanges():
-                check_exchange(exchange)
+        check_turns(dialogue)
     return dialogues
 
 
 def _whole_texts(dialogues: list[Dialogue]) -> list[str]:
-    """Each one's text, or that of a longer one which it begins, as in a log of every request."""
-    texts, wholes, whole = list(map(checks.text_key, dialogues)), {}, ""
-    for text in sorted(set(texts), reverse=True):
-        if not whole.startswith(f"{text}\n"):
-            whole = text
-        wholes[text] = whole
-    return [wholes[text] for text in texts]
+    """Each one's text, or that of a longer one which it begins."""
+    return ["\n".join(whole) for whole in wholes(list(map(checks.text_key, dialogues)))]
 
 
 def _hold_out(dialogues: list[Dialogue], keys: list[str]) -> tuple[list[Dialogue], list[Dialogue]]:
