@@ -10,10 +10,12 @@ from slotwise.core.labels import (
     NO_GAP,
     UNLABELLED,
     Gap,
+    Label,
     Labels,
     as_labels,
     as_many,
     holds_none,
+    is_update,
     items_of,
 )
 from slotwise.core.message import UNKNOWN_SLOTS, Message
@@ -48,6 +50,18 @@ class Example(NamedTuple):
 
     exchanges: list[Exchange]
     labels: list[Labels]
+
+    @property
+    def text(self) -> str:
+        """All that both sides say."""
+        return "\n".join(text for exchange in self.exchanges for text in exchange)
+
+    def updates(self) -> Iterator[tuple[str, Label]]:
+        """A slot and its label, each time that a turn gives it a new value."""
+        for before, state in zip([{}, *self.labels], self.labels, strict=False):
+            for name, label in state.items():
+                if is_update(name, before, state):
+                    yield name, label
 
 
 class Dialogue(BaseModel):

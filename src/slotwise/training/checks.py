@@ -1,7 +1,7 @@
 """Faults in labelled data that make a tracker worse, or its dev score too good."""
 
 import logging
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,7 +9,6 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from slotwise.core.dialogue import Dialogue, Example, unique
-from slotwise.core.labels import is_update
 from slotwise.core.ontology import Ontology, learn_ontology
 from slotwise.errors import SlotwiseError
 from slotwise.formats.corpus import Corpus, Source
@@ -91,22 +90,19 @@ def _not_in_text(
 ) -> Iterator[Finding]:
     """Open slots' values that no dialogue which has them spells."""
     spelt: set[tuple[str, str]] = set()
-    places: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for dialogue, (exchanges, labels) in zip(train, examples, strict=True):
-        mentions = None
-        for state, before in zip(labels, [{}, *labels], strict=False):
-            for name, label in state.items():
-                slot_type, key = ontology.types[name], (name, label.value)
-                if slot_type.choices or DONTCARE in label.accepted or key in spelt:
-                    continue
-                if is_update(name, before, state):
-                    mentions = mentions or Mentions("\n".join(t for e in exchanges for t in e))
-                    if any(mentions.of(value, slot_type) for value in label.accepted):
-                        spelt.add(key)
-                    places[key].append(dialogue.place)
-    for (name, value), own in places.items():
+    places: dict[tuple[str, str], str] = {}
+    for dialogue, example in zip(train, examples, strict=True):
+        mentions = Mentions(example.text)
+        for name, label in example.updates():
+            slot_type, key = ontology.types[name], (name, label.value)
+            if slot_type.choices or DONTCARE in label.accepted or key in spelt:
+                continue
+            if any(mentions.of(value, slot_type) for value in label.accepted):
+                spelt.add(key)
+            places.setdefault(key, dialogue.place)
+    for (name, value), first in places.items():
         if (name, value) not in spelt:
-            yield Finding("not in the text", f"{name} = {value!r}, first in {own[0]}")
+            yield Finding("not in the text", f"{name} = {value!r}, first in {first}")
 
 
 def _near_duplicates(ontology: Ontology) -> Iterator[Finding]:

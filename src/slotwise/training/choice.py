@@ -2,10 +2,9 @@
 
 import logging
 
-from slotwise.core.labels import is_update
-from slotwise.models.folder import open_folder
 from slotwise.models.registry import Architecture
 from slotwise.training.data import Data
+from slotwise.training.recipe import Plan, make_plan
 from slotwise.training.request import Request
 from slotwise.values.mentions import Mentions
 from slotwise.values.text import DONTCARE
@@ -15,7 +14,17 @@ log = logging.getLogger(__name__)
 MOST_UNSPELT = 0.1  # of the changes in the labels
 
 
-def suits_guided(request: Request, data: Data) -> bool:
+def suited_plan(request: Request, asked: Plan, data: Data) -> Plan:
+    """The plan that was `asked` for, or one for guided if that suits the data better.
+
+    The first is made before the data is read, so that a wrong setting is refused at once.
+    """
+    if _suits_guided(request, asked, data):
+        return make_plan("guided", request.recipe, None, request.overrides)
+    return asked
+
+
+def _suits_guided(request: Request, asked: Plan, data: Data) -> bool:
     """It goes much further on few labels, but needs a schema, and quotes every open value."""
     if request.arch or request.start_from:
         return False
@@ -26,7 +35,7 @@ def suits_guided(request: Request, data: Data) -> bool:
     is_steered = request.recipe or "encoder" in request.overrides
     if not request.schema or is_steered or not own_settings.keys() >= request.overrides.keys():
         return False
-    if slots.keys() <= open_folder(None).ontology.schema.slots.keys():
+    if asked.start and slots.keys() <= asked.start.ontology.schema.slots.keys():
         return False  # the MultiWOZ model knows these already
     if _unspelt_share(data) > MOST_UNSPELT:
         log.info("Many labels of open slots are not in the text, so the model will list them.")
@@ -36,14 +45,11 @@ def suits_guided(request: Request, data: Data) -> bool:
 
 def _unspelt_share(data: Data) -> float:
     changes = unspelt = 0
-    for exchanges, labels in data.examples:
-        said = Mentions("\n".join(text for exchange in exchanges for text in exchange))
-        for before, state in zip([{}, *labels], labels, strict=False):
-            for name, label in state.items():
-                if not is_update(name, before, state):
-                    continue
-                changes += 1
-                slot_type = data.ontology.types[name]
-                if not (slot_type.choices or slot_type.has_grammar or label.value == DONTCARE):
-                    unspelt += not any(said.of(value) for value in label.accepted)
+    for example in data.examples:
+        said = Mentions(example.text)
+        for name, label in example.updates():
+            changes += 1
+            slot_type = data.ontology.types[name]
+            if not (slot_type.choices or slot_type.has_grammar or label.value == DONTCARE):
+                unspelt += not any(said.of(value) for value in label.accepted)
     return unspelt / max(changes, 1)

@@ -24,7 +24,7 @@ from slotwise.tracking.evaluation import score_timeline
 from slotwise.tracking.timeline import Timeline
 from slotwise.tracking.tracker import load
 from slotwise.training.card import model_card
-from slotwise.training.choice import suits_guided
+from slotwise.training.choice import suited_plan
 from slotwise.training.data import Data, load_data
 from slotwise.training.destination import claimed
 from slotwise.training.loop import Loop, Record, make_accelerator
@@ -56,8 +56,7 @@ def _train(request: Request, accelerator: Accelerator) -> Scores | None:
         start=plan.start,
         takes_gaps=plan.architecture.learner.TAKES_GAPS,
     )
-    if suits_guided(request, data):
-        plan = make_plan("guided", request.recipe, None, request.overrides)
+    plan = suited_plan(request, plan, data)
     settings = plan.settings(data.turns)
     if not settings.ANY_SCHEMA:
         _refuse_what_needs_guided(data.ontology.schema)
