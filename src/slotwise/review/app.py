@@ -9,16 +9,14 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse
-from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict
 
 from slotwise.errors import SlotwiseError
-from slotwise.pages import SHARED
 from slotwise.review import views
 from slotwise.review.desk import Desk, Stale
-from slotwise.server.app import POLICY, in_body
+from slotwise.server.app import in_body
 from slotwise.server.guard import Guard
+from slotwise.server.page import add_page
 from slotwise.server.settings import ServerSettings
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -48,8 +46,7 @@ def create_app(desk: Desk, settings: ServerSettings) -> FastAPI:
     """The page and its routes, behind the server's guards."""
     app = FastAPI(openapi_url=None)
     app.add_middleware(Guard, settings=settings, posts="/v1/")
-    app.mount("/assets", StaticFiles(directory=_ASSETS))
-    app.mount("/shared", StaticFiles(directory=SHARED))
+    add_page(app, _ASSETS)
     lock = threading.Lock()
 
     @contextmanager
@@ -69,10 +66,6 @@ def create_app(desk: Desk, settings: ServerSettings) -> FastAPI:
     @app.exception_handler(RequestValidationError)
     def refuse_body(request: Request, error: RequestValidationError) -> Response:
         return _json({"detail": in_body(error)}, 422)
-
-    @app.get("/")
-    def page() -> FileResponse:
-        return FileResponse(_ASSETS / "index.html", headers={"Content-Security-Policy": POLICY})
 
     @app.get("/v1/conversation")
     def conversation(key: str | None = None) -> Response:

@@ -5,16 +5,15 @@ from typing import Annotated, Any
 
 from fastapi import Body, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
-from fastapi.staticfiles import StaticFiles
+from fastapi.responses import JSONResponse, PlainTextResponse
 from pydantic import WrapValidator
 
 from slotwise.core.schema import Schema
 from slotwise.errors import SlotwiseError, explain
-from slotwise.pages import SHARED
 from slotwise.schemas.text import Mistake, parse_schema_text
 from slotwise.server.guard import Guard
 from slotwise.server.metrics import Metrics
+from slotwise.server.page import add_page
 from slotwise.server.replay import Replayer
 from slotwise.server.settings import ServerSettings
 from slotwise.server.shapes import Health, Problem, SchemaText, TrackAnswer, TrackRequest
@@ -23,7 +22,6 @@ from slotwise.tracking.tracker import Tracker
 from slotwise.version import __version__
 
 _ASSETS = Path(__file__).parent / "assets"
-POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'"
 _UNCHECKED = WrapValidator(lambda body, check: body)  # its type is still in the OpenAPI document
 
 
@@ -48,8 +46,7 @@ def create_app(tracker: Tracker, settings: ServerSettings) -> FastAPI:
     metrics = Metrics(tracker.schema.slots)
     replayer, cores = Replayer(tracker, settings), Cores(settings.threads)
     app.add_middleware(Guard, settings=settings, refused=metrics.answered)
-    app.mount("/assets", StaticFiles(directory=_ASSETS))
-    app.mount("/shared", StaticFiles(directory=SHARED))
+    add_page(app, _ASSETS)
 
     @app.exception_handler(SlotwiseError)
     @app.exception_handler(RequestValidationError)
@@ -95,9 +92,5 @@ def create_app(tracker: Tracker, settings: ServerSettings) -> FastAPI:
     @app.get("/metrics", response_class=PlainTextResponse)
     def prometheus() -> PlainTextResponse:
         return PlainTextResponse(metrics.render(), media_type="text/plain; version=0.0.4")
-
-    @app.get("/", include_in_schema=False)
-    async def playground() -> FileResponse:
-        return FileResponse(_ASSETS / "index.html", headers={"Content-Security-Policy": POLICY})
 
     return app
