@@ -1,4 +1,4 @@
-# The general model's last stage, which goes on from the first with data that that has not seen.
+# A stage of the general model that goes on from a saved one, and that another will follow.
 epochs: 1
 batch_size: 14
 encoder_rate: 1.3e-4
@@ -6,6 +6,7 @@ head_rate: 5.0e-4
 warmup: 0.03
 round_from: 1.0
 final_rate: 0.6
+mistakes: 0
 drop_descriptions: 0.06
 drop_types: 0.06
 drop_slots: 0.06

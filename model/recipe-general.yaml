@@ -1,4 +1,4 @@
-# The general model's last stage, which goes on from the first with data that that has not seen.
+# A stage of the general model that goes on from a saved one, and ends ready to ship.
 epochs: 1
 batch_size: 14
 encoder_rate: 1.3e-4
