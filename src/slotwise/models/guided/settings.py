@@ -43,7 +43,8 @@ class GuidedSettings(Settings):
             "dev_checks": 1,
             "encoder_rate": caution * situation.encoder_rate,
             "head_rate": caution * 4e-4,
-            "keep_start": round(min(0.5, 100 / (situation.turns + 130)), 2),
+            "keep_start": round(min(0.3, 40 / (situation.turns + 80)), 2),
+            "swap_values": 0.6,
         }
 
 
