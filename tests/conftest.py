@@ -1,7 +1,9 @@
+import asyncio
 import functools
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import fake_llm
@@ -34,6 +36,13 @@ OVERFIT = {
 def pytest_generate_tests(metafunc):
     if "arch" in metafunc.fixturenames:
         metafunc.parametrize("arch", ARCHITECTURES)
+
+
+@pytest.fixture
+def run_async():
+    """`asyncio.run` on a thread, since the browser's driver keeps a loop running on this one."""
+    with ThreadPoolExecutor(1) as thread:
+        yield lambda coroutine: thread.submit(asyncio.run, coroutine).result()
 
 
 @pytest.fixture(scope="session")

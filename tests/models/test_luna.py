@@ -55,12 +55,13 @@ def test_input_eq_1_drops_the_oldest_turns(untrained, caplog):
 
 def test_a_slot_keeps_its_value_when_its_turn_leaves_the_window(trained):
     tracker = slotwise.load(trained("luna"))
-    tracker.timeline().engine.model.build.max_turns = 1
-    session = tracker.session()
-    session.update("book red fox")
-    more = "anything else ?"
-    assert session.update("at noon", more).state == {"venue": "red fox", "time": "12:00"}
-    assert session.update("book blue owl", more).state == {"venue": "blue owl", "time": "12:00"}
+    engine = tracker.timeline().engine
+    engine.model.build.max_turns = 1
+    memory, held = engine.start(), []
+    for text in ("book red fox", "at noon", "book blue owl"):
+        memory = engine.step(memory, Exchange("", text), {})
+        held.append({name: belief.value for name, belief in engine.beliefs(memory).items()})
+    assert held[1:] == [{"venue": venue, "time": "12:00"} for venue in ("red fox", "blue owl")]
 
 
 def test_alignment_accuracy(trained):

@@ -50,7 +50,9 @@ def test_a_dead_worker_leaves_the_metrics_and_a_killed_parent_frees_its_port(ser
 @pytest.mark.parametrize(
     ("sent", "answers"), [(b"", 0), (REQUEST[:-2], 0), (REQUEST + REQUEST[:-2], 1)]
 )
-def test_unfinished_headers_are_cut_off_and_a_slow_answer_is_not(monkeypatch, sent, answers):
+def test_unfinished_headers_are_cut_off_and_a_slow_answer_is_not(
+    run_async, monkeypatch, sent, answers
+):
     monkeypatch.setattr(connections, "HEADER_SECONDS", 0.3)
 
     async def slow(scope, receive, send):
@@ -72,4 +74,4 @@ def test_unfinished_headers_are_cut_off_and_a_slow_answer_is_not(monkeypatch, se
             await serving
         return received
 
-    assert asyncio.run(all_that_comes_back()).count(b"late") == answers
+    assert run_async(all_that_comes_back()).count(b"late") == answers

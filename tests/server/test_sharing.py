@@ -35,7 +35,7 @@ def one_announced_long_step(answered):
         (a_long_second_step, 10, -1),  # the first step counts as long too
     ],
 )
-def test_a_small_request_passes_large_ones_on_one_core(monkeypatch, large, count, long):
+def test_a_small_request_passes_large_ones_on_one_core(run_async, monkeypatch, large, count, long):
     monkeypatch.setattr(sharing, "SLICE", -1)
     monkeypatch.setattr(sharing, "LONG", long)
     answered = threading.Event()
@@ -51,10 +51,10 @@ def test_a_small_request_passes_large_ones_on_one_core(monkeypatch, large, count
         await asyncio.sleep(0.05)
         return await asyncio.gather(*running, cores.run(small()))
 
-    assert asyncio.run(together()) == [True] * count + ["answer"]
+    assert run_async(together()) == [True] * count + ["answer"]
 
 
-def test_an_error_gives_up_its_seat():
+def test_an_error_gives_up_its_seat(run_async):
     def failing():
         yield False
         raise KeyError
@@ -64,4 +64,4 @@ def test_an_error_gives_up_its_seat():
         both = asyncio.gather(cores.run(failing()), cores.run(failing()), return_exceptions=True)
         return await asyncio.wait_for(both, 30)
 
-    assert [type(error) for error in asyncio.run(twice())] == [KeyError, KeyError]
+    assert [type(error) for error in run_async(twice())] == [KeyError, KeyError]
