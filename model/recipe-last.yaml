@@ -1,4 +1,4 @@
-# The MultiWOZ model's last stage, on the data that prepare.py writes with --last-stage.
+# A further stage for the MultiWOZ model, on the data that prepare.py writes with --last-stage.
 epochs: 1
 batch_size: 16
 encoder_rate: 7.0e-5
