@@ -36,14 +36,13 @@ class GuidedSettings(Settings):
         suited = super().suited_to(situation)
         if situation.turns >= 10_000:
             return suited
-        caution = 0.5 if situation.turns < 500 else 1.0
         return suited | {
             "epochs": max(6, min(15, 4000 // situation.turns)),
             "batch_size": 8,
             "dev_checks": 1,
-            "encoder_rate": caution * situation.encoder_rate,
-            "head_rate": caution * 4e-4,
-            "keep_start": round(min(0.3, 40 / (situation.turns + 80)), 2),
+            "encoder_rate": situation.encoder_rate / 2,
+            "head_rate": 2e-4,
+            "keep_start": round(max(0.1, min(0.3, 40 / (situation.turns + 80))), 2),
             "swap_values": 0.6,
         }
 
