@@ -122,6 +122,14 @@ def test_a_value_that_is_said_again_is_learnt_from_a_wrong_state(untrained):
         assert home.spans and KEEP not in home.columns and venue.columns == [KEEP]
 
 
+def test_limits_hide_a_time_only_from_a_slot_that_has_a_sibling(untrained):
+    morning = {"type": "time", "min": "08:00", "max": "11:00"}
+    for slots, is_marked in (({"a": morning}, 1), ({"a": morning, "b": {"type": "time"}}, 0)):
+        labelled = dialogue(("at 7:30 pm", {}))
+        _, [step] = steps_for(untrained("guided"), ontology_of(**slots), labelled)
+        assert step.features.seen.marker_flags[0, MarkerFlag.user_said] == is_marked
+
+
 def swaps_of(untrained, *turns):
     """The last text and state of a dialogue, under each of several swaps."""
     learner = untrained("guided")

@@ -1,6 +1,5 @@
 import asyncio
 import json
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from toy import states, toy_dialogues
@@ -95,7 +94,7 @@ def test_a_refused_call_changes_nothing(bundled):
     assert json.loads(saved)["format_version"] == 1
 
 
-def test_threads_and_tasks_share_a_tracker(trained, arch):
+def test_threads_and_tasks_share_a_tracker(trained, arch, run_async):
     tracker, gold = slotwise.load(trained(arch)), toy_dialogues()
 
     async def talk(dialogue):
@@ -105,8 +104,7 @@ def test_threads_and_tasks_share_a_tracker(trained, arch):
     async def everyone():
         return await asyncio.gather(*map(talk, gold))
 
-    with ThreadPoolExecutor(1) as thread:  # the browser tests leave a loop running in this one
-        together = thread.submit(asyncio.run, everyone()).result()
+    together = run_async(everyone())
     alone = tracker.track(gold, details=True)
     for turns, dialogue in zip(together, alone, strict=True):
         assert [t.prediction(True)["slots"] for t in turns] == [

@@ -169,13 +169,17 @@ class Features:
                 tokens = self._tokens(side, (mention.start, mention.end))
                 self.seen.token_flags[tokens, TokenFlag[slot_type.name]] = 1
                 self.seen.token_flags[tokens.start, TokenFlag.starts_phrase] = 1
-                if not self._is_within_limits(mention, slot_type):
+                if not (self._is_within_limits(mention, slot_type) or self._is_alone(slot_type)):
                     continue
                 self.seen.pairs[j, tokens, PairFlag.fits] = 1
                 self.seen.marker_flags[j, MarkerFlag.assistant_said + side] = 1
                 if side == ASSISTANT:
                     offered.append((mention.start, mention.end))
         self._mark_picked(j, offered)
+
+    def _is_alone(self, slot_type: SlotType) -> bool:
+        """Whether this is the only time slot. Its limits then tell it from no other."""
+        return slot_type.name == "time" and sum(s.kind == "time" for s in self._outline.slots) == 1
 
     def _is_within_limits(self, mention: Mention, slot_type: SlotType) -> bool:
         """Whether some reading keeps to `min` and `max`, as a birth date's would not a visit's."""
