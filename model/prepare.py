@@ -1,8 +1,8 @@
 """The MultiWOZ model's training data: python model/prepare.py TRAIN TEACHER OUT [--last-stage]
 
 TRAIN is MultiWOZ's training set, and TEACHER a model that has learnt from it. OUT gets the same
-dialogues with repaired labels, followed by the everyday conversations. With --last-stage, which the bundled
-model has not had, it takes a sample of both, and the awkward conversations.
+dialogues with repaired labels, followed by the everyday conversations. With --last-stage, which
+the bundled model has not had, it takes a sample of both, and the awkward conversations.
 """
 
 import argparse
