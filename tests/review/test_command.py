@@ -1,13 +1,10 @@
 """`slotwise review` as a process, with the general model."""
 
 import json
-import subprocess
-import sys
-import time
-from contextlib import contextmanager
+import signal
 
-import httpx
 import pytest
+from listening import listening
 from reviewing import SCHEMA, talk, written
 
 COMMAND = ["review", "in.jsonl", "--schema", "schema.json", "--port", "0"]
@@ -21,22 +18,9 @@ def files(tmp_path):
     (tmp_path / "schema.json").write_text(json.dumps(SCHEMA))
 
 
-@contextmanager
 def running(folder):
-    command = [sys.executable, "-m", "slotwise", *COMMAND, "-o", "out.jsonl", "--api-key", "sesame"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=folder) as process:
-        try:
-            url = process.stderr.readline().split()[-1]
-            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
-                for _ in range(300):
-                    try:
-                        client.get("/")
-                        break
-                    except httpx.ConnectError:
-                        time.sleep(0.1)
-                yield process, client
-        finally:
-            process.kill()
+    options = ["-o", "out.jsonl", "--api-key", "sesame"]
+    return listening(*COMMAND, *options, ready="/", stop=signal.SIGKILL, cwd=folder)
 
 
 def test_it_is_guarded_and_goes_on_after_a_kill(tmp_path, cli):

@@ -1,28 +1,11 @@
-import subprocess
-import sys
-import time
-from contextlib import contextmanager
+import signal
 
-import httpx
 import pytest
+from listening import listening
 
 
-@contextmanager
 def _serving(*options):
-    command = [sys.executable, "-m", "slotwise", "serve", "--port", "0", *options]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            url = process.stderr.readline().split()[-1]
-            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
-                for _ in range(300):
-                    try:
-                        client.get("/healthz")
-                        break
-                    except httpx.ConnectError:
-                        time.sleep(0.1)
-                yield process, client
-        finally:
-            process.terminate()
+    return listening("serve", "--port", "0", *options, ready="/healthz", stop=signal.SIGTERM)
 
 
 @pytest.fixture(scope="session")

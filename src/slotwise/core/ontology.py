@@ -181,6 +181,16 @@ def name_in_words(name: str) -> str:
     return re.sub(r"[-_]+|(?<=[a-z])(?=[A-Z])", " ", name)
 
 
+def labelled_values(examples: Iterable[Example]) -> dict[str, list[str]]:
+    """Each slot's values in these labels, in the order in which they first come."""
+    values: dict[str, dict[str, None]] = defaultdict(dict)
+    for example in examples:
+        for state in example.labels:
+            for name, label in state.items():
+                values[name].update(dict.fromkeys(label.accepted))
+    return {name: list(own) for name, own in values.items()}
+
+
 def labels_under(schema: Schema, dialogue: Dialogue) -> list[Labels]:
     """The dialogue's labels under the schema's slot names, which may differ in letter case."""
     labels = []

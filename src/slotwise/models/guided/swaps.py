@@ -1,12 +1,11 @@
 """Other values in a dialogue's text and labels, so that a few dialogues teach more than theirs."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from random import Random
 
 from slotwise.core.dialogue import Example, Exchange
 from slotwise.core.labels import Label
-from slotwise.core.ontology import Ontology
+from slotwise.core.ontology import Ontology, labelled_values
 from slotwise.models.guided.choices import spelt_choices
 from slotwise.models.guided.lesson import Lesson
 from slotwise.models.guided.outline import Outline, SlotOutline
@@ -17,12 +16,8 @@ Pools = Mapping[str, Sequence[str]]
 
 
 def pools_of(examples: Sequence[Example]) -> Pools:
-    """Each slot's labelled values."""
-    pools: dict[str, dict[str, None]] = defaultdict(dict)
-    for example in examples:
-        for state in example.labels:
-            for name, label in state.items():
-                pools[name].update(dict.fromkeys(label.accepted))
+    """The values that each slot may be given."""
+    pools = labelled_values(examples)
     return {name: [each for each in own if each != DONTCARE] for name, own in pools.items()}
 
 

@@ -1,12 +1,11 @@
 """Variations of a training dialogue, made in its text and its labels together."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
 
 from slotwise.core.dialogue import Example, Exchange
 from slotwise.core.labels import Label
-from slotwise.core.ontology import Ontology
+from slotwise.core.ontology import Ontology, labelled_values
 from slotwise.models import slips
 from slotwise.models.incremental.everyday import EverydayTalk
 from slotwise.models.incremental.settings import IncrementalSettings
@@ -30,12 +29,7 @@ class Augmenter:
 
     def study(self, examples: Sequence[Example]) -> None:
         """Draw on every value of the labels, those too rare to be known included."""
-        labelled: dict[str, dict[str, None]] = defaultdict(dict)
-        for example in examples:
-            for state in example.labels:
-                for name, label in state.items():
-                    labelled[name].update(dict.fromkeys(label.accepted))
-        self.ontology = self.ontology.with_values(labelled)
+        self.ontology = self.ontology.with_values(labelled_values(examples))
         self.everyday = EverydayTalk(self.ontology)
         for example in examples:
             self.everyday.observe(example)
