@@ -95,6 +95,9 @@ class Learner(nn.Module, ABC, Generic[S, Item]):
     def engine(self) -> Engine[Any]:
         """An engine that runs the present weights through torch."""
 
+    def tune(self, dev: Sequence[Dialogue]) -> None:
+        """Choose settings that are not learnt, once the weights are final."""
+
     def save(self, folder: Path) -> None:
         save_weights(self.state_dict(), folder)
 

@@ -62,7 +62,7 @@ def make_plan(
         )
     if not start and "encoder" not in chosen and architecture.name in STARTS:
         start = open_folder(STARTS[architecture.name])
-    shape = {n: start.config.settings[n] for n in architecture.settings.SHAPE} if start else {}
+    shape = _shape(architecture, start) if start else {}
     with located("Settings"):
         checked = architecture.settings.model_validate(shape | chosen).model_dump()
     for name, own in shape.items():
@@ -76,6 +76,12 @@ def make_plan(
     if start_from:
         start_name = Path(start_from).name or "a saved model"
     return Plan(architecture, chosen, start, start_name, recipe is None, checked["min_value_count"])
+
+
+def _shape(architecture: Architecture, start: ModelFolder) -> dict[str, Any]:
+    """The settings that fix a saved model's weights. One that it lacks has its default."""
+    kind = architecture.settings
+    return {n: start.config.settings.get(n, kind.model_fields[n].default) for n in kind.SHAPE}
 
 
 def _read_recipe(recipe: str | Path, architecture: Architecture) -> dict[str, Any]:

@@ -1,29 +1,25 @@
 """A whole training run, from files to a model folder."""
 
 import logging
-import shutil
-from dataclasses import replace
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from accelerate import Accelerator
 
+from slotwise.core.dialogue import Dialogue
 from slotwise.core.schema import Schema
 from slotwise.errors import SlotwiseError, located
-from slotwise.files import replacing
-from slotwise.models.calibration import Calibration, fit_calibration
-from slotwise.models.folder import CARD, FILES, Config, ModelFolder
+from slotwise.models.folder import ModelFolder
 from slotwise.models.learner import Learner
 from slotwise.models.settings import Settings
 from slotwise.schemas.sources import read_schema
-from slotwise.scoring.breakdowns import confidences
 from slotwise.scoring.protocols import Strict
 from slotwise.scoring.scores import Scores
 from slotwise.tracking.evaluation import score_timeline
 from slotwise.tracking.timeline import Timeline
-from slotwise.tracking.tracker import load
-from slotwise.training.card import model_card
 from slotwise.training.choice import suited_plan
 from slotwise.training.data import Data, load_data
 from slotwise.training.destination import claimed
@@ -31,6 +27,7 @@ from slotwise.training.loop import Loop, Record, make_accelerator
 from slotwise.training.outcome import shortfall
 from slotwise.training.recipe import Plan, make_plan
 from slotwise.training.request import Request
+from slotwise.training.saving import save_model
 
 log = logging.getLogger(__name__)
 
@@ -62,11 +59,7 @@ def _train(request: Request, accelerator: Accelerator) -> Scores | None:
         _refuse_what_needs_guided(data.ontology.schema)
     learner, items = _prepare(plan, settings, data)
     sample = data.dev_sample(settings.dev_turns)
-
-    def judge() -> float:
-        timeline = Timeline(learner.engine(), data.ontology)
-        return score_timeline(lambda: timeline, sample, Strict()).joint_goal_accuracy
-
+    judge = partial(dev_accuracy, learner, sample)
     started_from = plan.start_name if plan.start else _public(settings.encoder)
     log.info(
         "Training %s from %s on %d dialogues (%d turns, %s), on the %s.",
@@ -82,17 +75,25 @@ def _train(request: Request, accelerator: Accelerator) -> Scores | None:
     accelerator.end_training()
     if not accelerator.is_main_process:
         return None
-    story = _story(plan, data, learner, record) | {
+    if data.has_held_out:
+        learner.tune(sample)
+    story = story_of(plan.start, data, learner, record) | {
         "started_from": started_from,
         "data": request.corpus.name,
         "processes": accelerator.num_processes,
         "recipe": Path(request.recipe).name if request.recipe else "chosen from the data",
     }
-    scores = _save(plan, learner, data, story, out)
+    scores = save_model(plan.architecture.name, learner, story, sample, out, data.has_held_out)
     checkpoint.unlink()
     if advice := shortfall(scores, record.epochs, settings.epochs):
         log.warning(advice)
     return scores
+
+
+def dev_accuracy(learner: Learner[Any, Any], dev: Sequence[Dialogue]) -> float:
+    """The strict joint goal accuracy of the present weights."""
+    timeline = Timeline(learner.engine(), learner.ontology)
+    return score_timeline(lambda: timeline, dev, Strict()).joint_goal_accuracy
 
 
 def _refuse_what_needs_guided(schema: Schema) -> None:
@@ -133,8 +134,11 @@ def _device(learner: Learner[Any, Any]) -> str:
     return f"CPU with {torch.get_num_threads()} thread(s)"
 
 
-def _story(plan: Plan, data: Data, learner: Learner[Any, Any], record: Record) -> dict[str, Any]:
-    inherited = plan.start.config.training.get("credit", []) if plan.start else []
+def story_of(
+    start: ModelFolder | None, data: Data, learner: Learner[Any, Any], record: Record
+) -> dict[str, Any]:
+    """What a model's card says of its run."""
+    inherited = start.config.training.get("credit", []) if start else []
     teachers = sorted({dialogue.labelling_model or "" for dialogue in data.train} - {""})
     taught = [f"Training dialogues were model-labelled by {name}." for name in teachers]
     return {
@@ -147,42 +151,3 @@ def _story(plan: Plan, data: Data, learner: Learner[Any, Any], record: Record) -
         "device": _device(learner),
         "credit": list(dict.fromkeys(filter(None, [*inherited, learner.settings.credit, *taught]))),
     }
-
-
-def _save(
-    plan: Plan, learner: Learner[Any, Any], data: Data, story: dict[str, Any], out: Path
-) -> Scores:
-    """Write the model, then score and calibrate it as saved, then put it in place."""
-    log.info("Saving the model, and scoring it as saved.")
-    config = Config(
-        architecture=plan.architecture.name,
-        settings=learner.settings.model_dump(),
-        encoder=learner.encoder_description,
-        special_tokens=learner.tokenizer.special,
-        training=story,
-    )
-    with replacing(out) as path:
-        if out.exists():  # whatever else its owner keeps in the folder stays
-            own = list(FILES)
-            shutil.copytree(out, path, symlinks=True, ignore=lambda at, _: own * (Path(at) == out))
-        folder = ModelFolder(path, config, data.ontology, learner.tokenizer)
-        folder.write()
-        learner.save(path)
-        sample = data.dev_sample(learner.settings.dev_turns)
-        scores = score_timeline(load(path).timeline, sample, Strict())
-        if data.has_held_out:
-            config.calibration = _calibration(scores)
-        folder.write()
-        (path / CARD).write_text(model_card(folder, scores), encoding="utf-8")
-    return replace(scores, calibration=None)  # that was measured before calibrating
-
-
-def _calibration(dev: Scores) -> Calibration:
-    """A turn with unknown slots hides the values that a model invents, so it would flatter it."""
-    whole = [turn for _, turns in dev.judged for turn in turns if not turn.gap]
-    if not whole:
-        log.warning(
-            "Every dev turn leaves some slots unknown, so the confidence is not calibrated. "
-            "Give --dev a few dozen turns that have their whole state."
-        )
-    return fit_calibration(confidences(whole))
