@@ -57,7 +57,7 @@ class LunaEngine(Engine[Memory]):
         tokens = (*memory.tokens, model.build.tokenise(exchange))
         history = model.build(tokens)
         exchanges = (*memory.exchanges, exchange)[-history.turns :]
-        previous = [segment_of(memory.aligned.get(name), now, history) for name in names]
+        previous = [segment_of(memory.aligned.get(name), now, history.turns) for name in names]
         values, output = model([history], torch.tensor([previous], device=model.value_index.device))
         alignment = output.alignment[0].exp().tolist() if output else []
 

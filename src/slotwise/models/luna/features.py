@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from slotwise.core.dialogue import Exchange
@@ -21,7 +22,10 @@ class TurnTokens(NamedTuple):
 
 
 class History(NamedTuple):
-    """`[CLS] R_1 Q_1 ... R_t Q_t [SEP] [BLANK]`, without the turns that do not fit."""
+    """`[CLS] R_1 Q_1 ... R_t Q_t [SEP] [BLANK]`, without the turns that do not fit.
+
+    A causal encoder has `[SEP] [BLANK]` before the turns, so that no turn moves them.
+    """
 
     ids: list[int]
     speakers: list[int]
@@ -30,8 +34,11 @@ class History(NamedTuple):
 
 
 class HistoryBuilder:
-    def __init__(self, tokenizer: Tokenizer, max_tokens: int, max_turns: int) -> None:
+    def __init__(
+        self, tokenizer: Tokenizer, max_tokens: int, max_turns: int, causal: bool = False
+    ) -> None:
         self.tokenizer, self.room, self.max_turns = tokenizer, max_tokens - 3, max_turns
+        self.causal = causal
         self._dropped = False
 
     def tokenise(self, exchange: Exchange) -> TurnTokens:
@@ -43,20 +50,38 @@ class HistoryBuilder:
             )
         return turn
 
+    def fitting(self, turns: Sequence[TurnTokens]) -> int:
+        """How many of the latest turns the encoder can read."""
+        sizes = accumulate(len(system) + len(user) for system, user in reversed(turns))
+        return min(self.max_turns, sum(size <= self.room for size in sizes))
+
     def __call__(self, turns: Sequence[TurnTokens]) -> History:
-        special = self.tokenizer.special
-        ids, speakers, segments = [special.sep, special.sep], [0, 0], [FRAME, BLANK]
-        kept = 0
-        for system, user in reversed(turns):
-            size = len(system) + len(user)
-            if kept == self.max_turns or len(ids) - 2 + size > self.room:
-                self._note_dropping()
-                break
-            kept += 1
-            ids = system + user + ids
-            speakers = [0] * len(system) + [1] * len(user) + speakers
-            segments = [kept] * size + segments
-        return History([special.cls, *ids], [0, *speakers], [FRAME, *segments], kept)
+        special, kept = self.tokenizer.special, self.fitting(turns)
+        if kept < len(turns):
+            self._note_dropping()
+        words = []  # each token, with its speaker and its segment
+        for segment in range(kept, 0, -1):
+            for speaker, ids in enumerate(turns[-segment]):
+                words += [(token, speaker, segment) for token in ids]
+        frame = [(special.sep, 0, FRAME), (special.sep, 0, BLANK)]
+        tokens = [(special.cls, 0, FRAME), *(frame + words if self.causal else words + frame)]
+        ids, speakers, segments = map(list, zip(*tokens, strict=True))
+        return History(ids, speakers, segments, kept)
+
+    def stretches(self, turns: Sequence[TurnTokens]) -> list[range]:
+        """The dialogue, cut into runs of turns that can train on the history of their last.
+
+        That history is the whole dialogue so far, or else twice as long as the run.
+        """
+        if not self.causal:
+            return [range(t, t + 1) for t in range(len(turns))]
+        runs: list[range] = []
+        for t in range(len(turns)):
+            if runs and self.fitting(turns[: t + 1]) >= min(t + 1, 2 * (len(runs[-1]) + 1)):
+                runs[-1] = range(runs[-1].start, t + 1)
+            else:
+                runs.append(range(t, t + 1))
+        return runs
 
     def _note_dropping(self) -> None:
         if not self._dropped:
@@ -67,9 +92,9 @@ class HistoryBuilder:
             )
 
 
-def segment_of(turn: int | None, now: int, history: History) -> int:
+def segment_of(turn: int | None, now: int, in_sight: int) -> int:
     """The segment that holds a turn. It is [BLANK] for no turn, or one that has been dropped."""
-    return BLANK if turn is None or now - turn >= history.turns else now - turn + 1
+    return BLANK if turn is None or now - turn >= in_sight else now - turn + 1
 
 
 def alignment_labels(labels: Sequence[Labels]) -> list[dict[str, int]]:

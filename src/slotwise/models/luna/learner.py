@@ -13,7 +13,7 @@ from slotwise.core.labels import Labels, right_values
 from slotwise.core.ontology import Ontology
 from slotwise.errors import SlotwiseError
 from slotwise.models.encoder import MASKED, Encoder, pretrained_encoder
-from slotwise.models.learner import Learner, Part, encoder_and_heads, similar_lengths
+from slotwise.models.learner import Learner, Part, chunks, encoder_and_heads, similar_lengths
 from slotwise.models.luna.engine import LunaEngine
 from slotwise.models.luna.features import (
     BLANK,
@@ -22,19 +22,26 @@ from slotwise.models.luna.features import (
     segment_of,
     slot_order,
 )
-from slotwise.models.luna.model import Luna
-from slotwise.models.luna.network import list_mle
+from slotwise.models.luna.model import Luna, Read
+from slotwise.models.luna.network import Aligned, list_mle
 from slotwise.models.luna.settings import LunaSettings
 from slotwise.models.tokens import Tokenizer
 
 log = logging.getLogger(__name__)
 
 
-class LabelledHistory(NamedTuple):
-    turns: list[TurnTokens]
+class Asked(NamedTuple):
+    """A turn to learn."""
+
+    number: int
     labels: Labels
     aligned: dict[str, int]
     aligned_before: dict[str, int]
+
+
+class LabelledHistory(NamedTuple):
+    turns: list[TurnTokens]
+    asked: list[Asked]  # its last turn, or for a causal encoder its last several
 
 
 class LunaLearner(Learner[LunaSettings, LabelledHistory]):
@@ -82,9 +89,10 @@ class LunaLearner(Learner[LunaSettings, LabelledHistory]):
     def items(self, example: Example) -> list[LabelledHistory]:
         turns = [self.model.build.tokenise(exchange) for exchange in example.exchanges]
         aligned = [{}, *alignment_labels(example.labels)]
+        asked = [Asked(t, s, aligned[t + 1], aligned[t]) for t, s in enumerate(example.labels)]
         return [
-            LabelledHistory(turns[: t + 1], state, aligned[t + 1], aligned[t])
-            for t, state in enumerate(example.labels)
+            LabelledHistory(turns[: run.stop], asked[run.start : run.stop])
+            for run in self.model.build.stretches(turns)
         ]
 
     def batches(
@@ -93,40 +101,71 @@ class LunaLearner(Learner[LunaSettings, LabelledHistory]):
         def length(item: LabelledHistory) -> int:
             return sum(len(side) for turn in item.turns for side in turn)
 
-        return similar_lengths(items, length, self.settings.batch_size, random)
+        if not self.settings.causal:
+            return similar_lengths(items, length, self.settings.batch_size, random)
+        turns = sum(len(item.asked) for item in items)
+        size = max(1, round(self.settings.batch_size * len(items) / turns))
+        return chunks(random.sample(items, len(items)), size)
 
     def parts(self) -> list[Part]:
         encoder, settings = self.model.utterance_encoder.encoder, self.settings
         return [encoder_and_heads(self, encoder, settings.encoder_rate, settings.head_rate)]
 
     def forward(self, batch: list[LabelledHistory], random: Random, progress: float) -> Tensor:
-        names, device = self.ontology.names, self.device
-        histories = [self.model.build(item.turns) for item in batch]
+        if self.settings.causal:  # each has its own number of turns to learn
+            return (
+                torch.stack([self._loss([item]) for item in batch]).sum() / self.settings.batch_size
+            )
+        return self._loss(batch) / len(batch)
 
-        def segments(alignments: list[dict[str, int]]) -> Tensor:
-            rows = [
-                [segment_of(aligned.get(name), len(item.turns) - 1, history) for name in names]
-                for aligned, item, history in zip(alignments, batch, histories, strict=True)
-            ]
-            return torch.tensor(rows, device=device)
+    def _loss(self, batch: list[LabelledHistory]) -> Tensor:
+        """Summed over the turns that are asked, of which every history has as many."""
+        model, names, device = self.model, self.ontology.names, self.device
+        histories = [model.build(item.turns) for item in batch]
+        dropped = [len(item.turns) - h.turns for item, h in zip(batch, histories, strict=True)]
+        by_turn = list(zip(*(item.asked for item in batch), strict=True))
+        loss, chosen, learnable, picked = torch.zeros((), device=device), [], [], None
+        for read, asked in zip(model.read(histories, len(by_turn)), by_turn, strict=True):
+            gold = self._segments([each.aligned for each in asked], asked, dropped)
+            if picked is None:
+                previous = self._segments([each.aligned_before for each in asked], asked, dropped)
+            else:
+                previous = picked + (picked != BLANK)
+            aligned = model.align(read, previous)
+            if aligned:
+                loss = loss + self._alignment_loss(read, aligned, gold, asked)
+                is_own = torch.rand(gold.shape, device=device) < self.settings.own_alignments
+                picked = torch.where(is_own, aligned.alignment.argmax(-1), gold)
+            chosen.append(model.chosen(read, aligned, picked))
+            is_set = torch.tensor([[n in a.labels for n in names] for a in asked], device=device)
+            learnable.append(~(is_set & (gold == BLANK)))  # its turn may have been dropped
 
-        gold = segments([item.aligned for item in batch])
-        values, aligned = self.model(histories, segments([i.aligned_before for i in batch]), gold)
+        accepted = self._accepted([each for asked in by_turn for each in asked])
+        values = model.values_of(torch.cat(chosen)).masked_fill(~accepted, MASKED).logsumexp(-1)
+        return loss - (values * (accepted.any(-1) & torch.cat(learnable))).sum()  # Eq. 20
 
-        accepted = self._accepted(batch)
-        is_set = torch.tensor([[name in i.labels for name in names] for i in batch], device=device)
-        learnable = accepted.any(-1) & ~(is_set & (gold == BLANK))  # its turn may have been dropped
-        loss = -(values.masked_fill(~accepted, MASKED).logsumexp(-1) * learnable).sum()  # Eq. 20
-        if aligned:
-            # A turn with no tokens is no segment, so nothing can be aligned with it.
-            chosen = aligned.alignment.gather(2, gold[..., None])
-            loss = loss - (chosen * (chosen > MASKED / 2)).sum()  # Eq. 13
-            if self.settings.ranking_task:
-                order = torch.tensor([slot_order(names, i.aligned) for i in batch], device=device)
-                loss = loss + list_mle(aligned.rank, order).sum()
-        return loss / len(batch)
+    def _segments(
+        self, alignments: list[dict[str, int]], asked: Sequence[Asked], dropped: list[int]
+    ) -> Tensor:
+        """[B, J]: the segment of each slot's aligned turn."""
+        rows = [
+            [segment_of(own.get(n), now.number, now.number + 1 - gone) for n in self.ontology.names]
+            for own, now, gone in zip(alignments, asked, dropped, strict=True)
+        ]
+        return torch.tensor(rows, device=self.device)
 
-    def _accepted(self, batch: list[LabelledHistory]) -> Tensor:
+    def _alignment_loss(
+        self, read: Read, aligned: Aligned, gold: Tensor, asked: Sequence[Asked]
+    ) -> Tensor:
+        # A turn with no tokens is no segment, so nothing can be aligned with it.
+        chances = aligned.alignment.gather(2, gold[..., None])
+        loss = -(chances * (chances > MASKED / 2)).sum()  # Eq. 13
+        if self.model.alignment and self.settings.ranking_task:
+            order = gold.new_tensor([slot_order(self.ontology.names, a.aligned) for a in asked])
+            loss = loss + list_mle(self.model.alignment.ranks(read.slots), order).sum()
+        return loss
+
+    def _accepted(self, batch: list[Asked]) -> Tensor:
         """[B, J, V]: the candidates that the labels accept."""
         accepted = torch.zeros(len(batch), *self.model.value_index.shape, dtype=torch.bool)
         places = [

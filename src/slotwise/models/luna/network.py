@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from slotwise.models.attention import attend, split_heads
 from slotwise.models.encoder import MASKED, Encoder, padded
-from slotwise.models.luna.features import FRAME, History
+from slotwise.models.luna.features import BLANK, FRAME, History
 from slotwise.models.luna.settings import LunaSettings
 
 
@@ -38,7 +38,7 @@ class UtteranceEncoder(nn.Module):
 
     def __init__(self, encoder: Encoder, settings: LunaSettings) -> None:
         super().__init__()
-        self.encoder = encoder
+        self.encoder, self.causal = encoder, settings.causal
         self.turn_embedding = nn.Embedding(settings.max_turns + 2, encoder.embedding_width)
         nn.init.normal_(self.turn_embedding.weight, std=0.01)
 
@@ -48,9 +48,14 @@ class UtteranceEncoder(nn.Module):
         ids = padded([history.ids for history in histories], device, fill=-1)
         speakers = padded([history.speakers for history in histories], device)
         segments = padded([history.segments for history in histories], device, fill=FRAME)
-        turns = self.turn_embedding(segments - FRAME)
         real = ids >= 0
-        return self.encoder(ids.clamp(min=0), speakers, real[:, None], added=turns), real, segments
+        numbers, visible = segments, real[:, None]
+        if self.causal:  # turns are counted from the first, since the latest is not known yet
+            counts = segments.new_tensor([history.turns for history in histories])
+            numbers = torch.where(segments > BLANK, counts[:, None] + 1 - segments, segments)
+            visible = visible & (numbers[:, None] <= numbers.clamp(min=BLANK)[..., None])
+        turns = self.turn_embedding(numbers - FRAME)
+        return self.encoder(ids.clamp(min=0), speakers, visible, added=turns), real, segments
 
 
 @torch.no_grad()
@@ -122,7 +127,6 @@ class OverallSlotToTurn(nn.Module):
 class Aligned(NamedTuple):
     turns: Tensor  # D: [B, J, S, d]
     alignment: Tensor  # Eq. 12, as logs: [B, J, S]
-    rank: Tensor  # Eq. 14: [B, J]
 
 
 class AlignmentModule(nn.Module):
@@ -137,20 +141,22 @@ class AlignmentModule(nn.Module):
         self.overall = OverallSlotToTurn(width, settings) if settings.overall_slot_to_turn else None
         self.align = nn.Linear(width, 1)
         self.rank = nn.Linear(width, 1)
+        self.recency = None
+        if settings.causal:  # a causal encoder cannot say how long ago a turn was
+            self.recency = nn.Parameter(0.2 * torch.randn(settings.max_turns + 1, width))
 
-    def forward(
-        self, fixed: Tensor, informed: Tensor, tokens: Tensor, segments: Tensor, previous: Tensor
-    ) -> Aligned:
-        """`fixed` is the slots' own encodings, and `informed` the output of Eq. 5."""
-        count = int(torch.maximum(segments.max(), previous.max())) + 1
-        inside = segments[:, None] == torch.arange(count, device=segments.device)[:, None]
-        present = inside.any(-1)
-        slots = self.slot_sa(informed)
-        turns = self.single(fixed, tokens, inside)
+    def forward(self, turns: Tensor, present: Tensor, slots: Tensor, previous: Tensor) -> Aligned:
+        """Eq. 9-12, from the outputs of Eq. 8 and 7. `present` says which segments have tokens."""
+        if self.recency is not None:
+            turns = turns + self.recency[: turns.shape[2]]
         if self.overall:
             turns = self.overall(turns, slots, previous, present)
         logits = self.align(turns)[..., 0].float().masked_fill(~present[:, None], MASKED)
-        return Aligned(turns, logits.log_softmax(-1), self.rank(slots)[..., 0].float().sigmoid())
+        return Aligned(turns, logits.log_softmax(-1))
+
+    def ranks(self, slots: Tensor) -> Tensor:
+        """Eq. 14: [B, J]."""
+        return self.rank(slots)[..., 0].float().sigmoid()
 
 
 class ValuePrediction(nn.Module):

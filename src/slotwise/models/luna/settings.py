@@ -4,13 +4,13 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from slotwise.models.settings import Settings, Situation
+from slotwise.models.settings import Settings, Share, Situation
 
 
 class LunaSettings(Settings):
     SHAPE = (
         *("encoder", "heads", "slot_layers", "turn_layers", "max_turns", "standardise"),
-        *("alignment_module", "overall_slot_to_turn"),
+        *("causal", "alignment_module", "overall_slot_to_turn"),
     )
 
     head_rate: float = Field(3e-4, gt=0)
@@ -20,6 +20,10 @@ class LunaSettings(Settings):
     max_tokens: int = Field(512, ge=8)
     max_turns: int = Field(48, ge=1)
     standardise: bool = True
+
+    # Departures from the paper.
+    causal: bool = False  # no token sees a later turn, so one encoding trains a whole dialogue
+    own_alignments: Share = 0.0  # slots that train on the model's alignment, and not the gold one
 
     alignment_module: bool = True
     overall_slot_to_turn: bool = True
