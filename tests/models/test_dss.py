@@ -8,6 +8,7 @@ import slotwise
 from slotwise.core.dialogue import Exchange
 from slotwise.models.dss import network
 from slotwise.models.dss.engine import Memory
+from slotwise.models.dss.thresholds import SlotScores, Thresholds
 
 
 def logs(*chances):
@@ -42,8 +43,10 @@ def test_classifying_reliability_eq_18():
 
 
 def test_threshold_eq_19():
-    kept = network.threshold_decision({0: 0.8, 1: 0.2, 2: 0.9}, {0: -0.5, 1: -0.5, 2: 1.0}, 0.55, 0)
-    assert kept == pytest.approx({0: 0.44 - 0.225, 2: 0.495 + 0.45})
+    papers = Thresholds(preliminary_threshold=0, beta=0.55, delta=0)
+    scores = [SlotScores(0.8, -0.5), SlotScores(0.2, -0.5), SlotScores(-0.1, 1.0)]
+    assert papers.total(scores[0]) == pytest.approx(0.44 - 0.225)
+    assert list(map(papers.selects, scores)) == [True, False, False]
 
 
 def decoded(learner, made):

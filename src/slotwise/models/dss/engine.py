@@ -13,14 +13,10 @@ from slotwise.core.labels import Labels, State, as_text, is_update
 from slotwise.models.belief import UNSET, Belief, Guess, answers, certain
 from slotwise.models.corrections import Corrections, put_in
 from slotwise.models.dss.features import Input, Passage
-from slotwise.models.dss.model import DssDst
-from slotwise.models.dss.network import (
-    Reading,
-    best_class,
-    best_span,
-    preliminary_score,
-    threshold_decision,
-)
+from slotwise.models.dss.model import DssDst, Encodings, Turn
+from slotwise.models.dss.network import Reading, best_class, best_span, preliminary_score
+from slotwise.models.dss.settings import DssSettings
+from slotwise.models.dss.thresholds import SlotScores, Thresholds
 from slotwise.models.engine import Engine
 from slotwise.models.evidence import classified
 from slotwise.models.quoting import Phrase, Quoter, Quoting
@@ -37,6 +33,7 @@ class Memory:
     recent: tuple[Exchange, ...] = ()
     extracted: Mapping[str, bool] = field(default_factory=dict)  # for each slot just updated
     corrections: Corrections = field(default_factory=dict)
+    scores: Mapping[int, SlotScores] = field(default_factory=dict)  # of this turn's U_1
 
 
 class Found(NamedTuple):
@@ -45,8 +42,9 @@ class Found(NamedTuple):
 
 
 class DssEngine(Engine[Memory]):
-    def __init__(self, model: DssDst, tokenizer: Tokenizer) -> None:
-        self.model, self.settings, self.ontology = model, model.settings, model.ontology
+    def __init__(self, model: DssDst, settings: DssSettings, tokenizer: Tokenizer) -> None:
+        self.model, self.settings, self.ontology = model, settings, model.ontology
+        self.thresholds = Thresholds(settings.preliminary_threshold, settings.beta, settings.delta)
         self.open_vocabulary = self.settings.extraction
         self.quoter = Quoter(self.ontology, tokenizer)
 
@@ -61,15 +59,18 @@ class DssEngine(Engine[Memory]):
         lists: Mapping[str, Catalogue],
         today: date | None = None,
     ) -> Memory:
-        model, k = self.model, self.settings.k
-        recent = (*memory.recent, exchange)[-max(k, model.selector_turns) :]
+        model = self.model
+        recent = (*memory.recent, exchange)[-model.most_turns :]
         state = {name: as_text(belief.value) for name, belief in self.beliefs(memory).items()}
         quoting = Quoting(self.quoter, memory.beliefs, memory.count, lists, today)
+        encodings = model.encodings([Turn(recent, state)])
+        scores = self._scores(encodings, quoting)
         beliefs, extracted = list(memory.beliefs), {}
-        if selected := self._select(model.build(recent[-model.selector_turns :], state), quoting):
-            made = model.build(recent[-k:], state)
-            readings = model.generator([made], [list(selected)])[0]
-            for (j, sureness), reading in zip(selected.items(), readings, strict=True):
+        if selected := [j for j, own in scores.items() if self.thresholds.selects(own)]:
+            encoded = encodings(model.generator, [0])
+            [made], [readings] = encoded.inputs, model.generator(encoded, [selected])
+            for j, reading in zip(selected, readings, strict=True):
+                sureness = (1 + self.thresholds.total(scores[j])) / 2
                 name, phrase = self.ontology.names[j], self._value(j, reading, made, quoting).phrase
                 extracted[name] = phrase is not None
                 if phrase:
@@ -81,24 +82,23 @@ class DssEngine(Engine[Memory]):
                     beliefs[j] = (*heeded, *guesses[1:])
         message = Source(exchange.user, "user", memory.count, exchange.system)
         after = settled(quoting, beliefs, message)
-        return Memory(after, memory.count + 1, recent, extracted, memory.corrections)
+        return Memory(after, memory.count + 1, recent, extracted, memory.corrections, scores)
 
-    def _select(self, made: Input, quoting: Quoting) -> dict[int, float]:
-        """The Dual Slot Selector: U_2, with each slot's total score mapped to [0, 1]."""
-        model, settings = self.model, self.settings
-        scores = dict.fromkeys(range(len(self.ontology.names)), 1.0)
+    def _scores(self, encodings: Encodings, quoting: Quoting) -> dict[int, SlotScores]:
+        """The Dual Slot Selector: the scores of each slot in U_1."""
+        model, firsts = self.model, [None] * len(self.ontology.names)
         if model.preliminary:
-            every = preliminary_score(model.preliminary([made]))[0].tolist()
-            scores = {j: score for j, score in enumerate(every) if score > 0}  # U_1
-        if model.ultimate and scores:
-            beta = settings.beta if model.preliminary else 0.0
-            readings = model.ultimate([made], [list(scores)])[0]
-            ultimate = {
-                j: self._value(j, reading, made, quoting).reliability
-                for j, reading in zip(scores, readings, strict=True)
-            }
-            scores = threshold_decision(scores, ultimate, beta, settings.delta)
-        return {j: (1 + score) / 2 for j, score in scores.items()}
+            logits = model.preliminary(encodings(model.preliminary, [0]))
+            firsts = preliminary_score(logits)[0].tolist()
+        passed = [j for j, score in enumerate(firsts) if self.thresholds.passes_first(score)]
+        if not (model.ultimate and passed):
+            return {j: SlotScores(firsts[j], None) for j in passed}
+        encoded = encodings(model.ultimate, [0])
+        [made], [readings] = encoded.inputs, model.ultimate(encoded, [passed])
+        return {
+            j: SlotScores(firsts[j], self._value(j, reading, made, quoting).reliability)
+            for j, reading in zip(passed, readings, strict=True)
+        }
 
     def _value(self, j: int, reading: Reading, made: Input, quoting: Quoting) -> Found:
         """The extractive method if its span beats the null one and fits the slot; else classify."""

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from slotwise.core.beliefs import Speaker
@@ -39,10 +39,16 @@ class Input:
     dialogue_length: int = 0  # segment 1 is the tokens before this, and segment 0 the state
     slot_positions: list[int] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
+    turn_ends: list[int] = field(default_factory=list)  # the latest turn's first
 
     def add(self, ids: Sequence[int], marker: int = PLAIN) -> None:
         self.ids += ids
         self.markers += [marker] * len(ids)
+
+    def latest(self, turns: int) -> "Input":
+        """The same tokens, of which only so many turns count as the dialogue."""
+        passages = [passage for passage in self.passages if passage.turns_back < turns]
+        return replace(self, dialogue_length=self.turn_ends[:turns][-1], passages=passages)
 
     def boundaries(self) -> tuple[list[int], list[int]]:
         """For each dialogue token, the number of its passage if a word starts or ends there."""
@@ -69,11 +75,23 @@ class Input:
 
 
 class InputBuilder:
-    def __init__(self, ontology: Ontology, tokenizer: Tokenizer, usual: int, limit: int) -> None:
+    def __init__(
+        self,
+        ontology: Ontology,
+        tokenizer: Tokenizer,
+        usual: int,
+        limit: int,
+        short_state: bool = False,
+    ) -> None:
         self.tokenizer, self.usual, self.limit = tokenizer, min(usual, limit), limit
         self._names = {name: tokenizer(name_in_words(name)).ids for name in ontology.names}
         self._semicolon, self._dash, self._none = (tokenizer(t).ids for t in (";", "-", NONE))
-        self._trimmed = False
+        self._short_state, self._trimmed = short_state, False
+
+    @property
+    def folded_names(self) -> list[list[int]]:
+        """For each slot, the tokens of its name that are left out, and added to its [SLOT]."""
+        return [ids[:-1] if self._short_state else [] for ids in self._names.values()]
 
     def __call__(self, exchanges: Sequence[Exchange], state: Mapping[str, str]) -> Input:
         """The input for the last of these turns. Older turns, then system text, make room."""
@@ -103,6 +121,7 @@ class InputBuilder:
             made.add(self._semicolon, SEMICOLON)
             self._add(made, back, "user", exchange.user, user, user_kept)
             made.add([special.sep])
+            made.turn_ends.append(len(made.ids))
         made.dialogue_length = len(made.ids)
         made.slot_positions = [made.dialogue_length + at for at in tail.slot_positions]
         made.ids += tail.ids
@@ -120,9 +139,13 @@ class InputBuilder:
         for name, ids in self._names.items():
             made.slot_positions.append(len(made.ids))
             made.add(ids[-1:] or self._dash, SLOT)
-            made.add(ids)
-            made.add(self._dash, DASH)
-            made.add(self.tokenizer(as_input(state[name])).ids if name in state else self._none)
+            if not self._short_state:
+                made.add(ids)
+                made.add(self._dash, DASH)
+            if name in state:
+                made.add(self.tokenizer(as_input(state[name])).ids)
+            elif not self._short_state:
+                made.add(self._none)
         return made
 
     def _note_trimming(self) -> None:

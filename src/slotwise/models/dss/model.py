@@ -1,15 +1,19 @@
 """The three parts of DSS-DST together, with what they need to read a turn."""
 
 import copy
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from torch import nn
 
+from slotwise.core.dialogue import Exchange
 from slotwise.core.ontology import Ontology
+from slotwise.models.dss.embedding import Embedding, Encoded
 from slotwise.models.dss.features import InputBuilder
 from slotwise.models.dss.network import (
-    Embedding,
     PreliminarySelector,
     SlotValueGenerator,
+    Stage,
     UltimateSelector,
 )
 from slotwise.models.dss.settings import DssSettings
@@ -17,25 +21,57 @@ from slotwise.models.encoder import Encoder
 from slotwise.models.tokens import Tokenizer
 
 
+class Turn(NamedTuple):
+    exchanges: Sequence[Exchange]  # up to and including this turn
+    previous: Mapping[str, str]
+
+
+Encodings = Callable[[Stage, list[int]], Encoded]
+"""Some of a batch's turns, by their places in it, as one part reads them."""
+
+
 class DssDst(nn.Module):
     def __init__(
         self, settings: DssSettings, ontology: Ontology, tokenizer: Tokenizer, encoder: Encoder
     ) -> None:
         super().__init__()
-        self.settings, self.ontology = settings, ontology
-        self.build = InputBuilder(ontology, tokenizer, settings.max_tokens, encoder.max_tokens)
+        self.ontology = ontology
+        self.build = InputBuilder(
+            ontology, tokenizer, settings.max_tokens, encoder.max_tokens, settings.short_state
+        )
         self.selector_turns = 1 + settings.selector_history
+        self.most_turns = max(settings.k, self.selector_turns)
         # Class 0 is the paper's "None". Class n is candidate n - 1: unset, `dontcare`, the values.
         self.candidates = [ontology.candidates(name) for name in ontology.names]
         counts = [1 + len(values) for values in self.candidates]
 
-        def embedding() -> Embedding:
-            return Embedding(copy.deepcopy(encoder), tokenizer.special.unk, settings.word_dropout)
+        def embedding(is_wanted: bool = not settings.shared_encoder) -> Embedding | None:
+            if not is_wanted:
+                return None
+            unk, names = tokenizer.special.unk, self.build.folded_names
+            return Embedding(copy.deepcopy(encoder), unk, settings.word_dropout, names)
 
-        self.preliminary = (
-            PreliminarySelector(embedding()) if settings.preliminary_selector else None
-        )
-        self.ultimate = (
-            UltimateSelector(embedding(), counts) if settings.ultimate_selector else None
-        )
-        self.generator = SlotValueGenerator(embedding(), counts)
+        width, self.preliminary, self.ultimate = encoder.width, None, None
+        self.shared = embedding(settings.shared_encoder)
+        if settings.preliminary_selector:
+            self.preliminary = PreliminarySelector(embedding(), self.selector_turns, width)
+        if settings.ultimate_selector:
+            self.ultimate = UltimateSelector(embedding(), self.selector_turns, width, counts)
+        self.generator = SlotValueGenerator(embedding(), settings.k, width, counts)
+
+    def encodings(self, batch: Sequence[Turn]) -> Encodings:
+        """A shared encoder runs now. A part's own runs only on the turns that it asks for."""
+        if self.shared:
+            inputs = [self.build(t.exchanges[-self.most_turns :], t.previous) for t in batch]
+            whole: Encoded = self.shared(inputs, self.selector_turns)
+            return lambda part, rows: whole.only(rows, part.turns)
+
+        def encoded(part: Stage, rows: list[int]) -> Encoded:
+            assert part.embedding
+            turns = [batch[row] for row in rows]
+            own: Encoded = part.embedding(
+                [self.build(turn.exchanges[-part.turns :], turn.previous) for turn in turns]
+            )
+            return own
+
+        return encoded

@@ -9,50 +9,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from slotwise.models.dss.features import PLAIN, Input
-from slotwise.models.encoder import MASKED, Encoder, padded
+from slotwise.models.dss.embedding import Embedding, Encoded
+from slotwise.models.dss.features import Input
+from slotwise.models.encoder import MASKED, padded
 
 MAX_SPAN = 16  # tokens
 NO_VALUE = 0  # the classifier's "None": this turn gives the slot nothing
-
-
-class Encoded(NamedTuple):
-    dialogue: Tensor  # H_t: [B, N, d]
-    slots: Tensor  # h_t^[SLOT]: [B, J, d]
-    real: Tensor  # [B, N]
-
-
-class Embedding(nn.Module):
-    """Section 3.1: the encoder over a turn and the previous state."""
-
-    def __init__(self, encoder: Encoder, unk: int, word_dropout: float) -> None:
-        super().__init__()
-        self.encoder, self.unk, self.word_dropout = encoder, unk, word_dropout
-        self.markers = nn.Embedding(4, encoder.embedding_width, padding_idx=PLAIN)
-        # Sentence encoders give short vectors, between which Eq. 2 could only be flat.
-        self.norm = nn.LayerNorm(encoder.width)
-        with torch.no_grad():
-            self.markers.weight *= 0.02
-
-    def forward(self, inputs: Sequence[Input]) -> Encoded:
-        device = self.markers.weight.device
-        ids = padded([each.ids for each in inputs], device, fill=-1)
-        markers = padded([each.markers for each in inputs], device)
-        lengths = torch.tensor([each.dialogue_length for each in inputs], device=device)
-        places = torch.arange(ids.shape[1], device=device)
-        in_dialogue = places < lengths[:, None]
-        visible, ids = (ids >= 0)[:, None], ids.clamp(min=0)
-        if self.training:
-            words = in_dialogue & (markers == PLAIN) & (places > 0)
-            ids = ids.masked_fill(
-                words & (torch.rand_like(ids.float()) < self.word_dropout), self.unk
-            )
-        output = self.encoder(ids, in_dialogue.long(), visible, added=self.markers(markers))
-        output = self.norm(output)
-        at_slots = padded([each.slot_positions for each in inputs], device)
-        slots = output[torch.arange(len(inputs), device=device)[:, None], at_slots]
-        longest = int(lengths.max())
-        return Encoded(output[:, :longest], slots, in_dialogue[:, :longest])
 
 
 class SlotAwareMatching(nn.Module):
@@ -63,18 +25,25 @@ class SlotAwareMatching(nn.Module):
         return scores.masked_fill(~real[:, None], MASKED).log_softmax(-1)
 
 
-class PreliminarySelector(nn.Module):
+class Stage(nn.Module):
+    """One of the three parts. It has no embedding of its own if they share one."""
+
+    def __init__(self, embedding: Embedding | None, turns: int) -> None:
+        super().__init__()
+        self.embedding, self.turns = embedding, turns
+        self.matching = SlotAwareMatching()
+
+
+class PreliminarySelector(Stage):
     """Eq. 3-5: the logits of (fail, selected) for each slot: [B, J, 2]."""
 
-    def __init__(self, embedding: Embedding) -> None:
-        super().__init__()
-        self.embedding = embedding
-        self.matching = SlotAwareMatching()
-        self.fc = nn.Linear(embedding.encoder.width, 2)
+    def __init__(self, embedding: Embedding | None, turns: int, width: int) -> None:
+        super().__init__(embedding, turns)
+        self.fc = nn.Linear(width, 2)
 
-    def forward(self, inputs: Sequence[Input]) -> Tensor:
-        encoded = self.embedding(inputs)
-        logits: Tensor = self.fc(self.matching(*encoded).exp() @ encoded.dialogue)
+    def forward(self, encoded: Encoded) -> Tensor:
+        matched = self.matching(encoded.dialogue, encoded.slots, encoded.real)
+        logits: Tensor = self.fc(matched.exp() @ encoded.dialogue)
         return logits.float()
 
 
@@ -91,23 +60,20 @@ class Reading(NamedTuple):
     classes: Tensor  # [C]
 
 
-class ValueReader(nn.Module):
-    """Eq. 6-17: the extractive and the classification-based method, on an encoder of their own."""
+class ValueReader(Stage):
+    """Eq. 6-17: the extractive and the classification-based method."""
 
-    def __init__(self, embedding: Embedding, class_counts: Sequence[int]) -> None:
-        super().__init__()
-        width = embedding.encoder.width
-        self.embedding = embedding
-        self.matching = SlotAwareMatching()
+    def __init__(
+        self, embedding: Embedding | None, turns: int, width: int, class_counts: Sequence[int]
+    ) -> None:
+        super().__init__(embedding, turns)
         self.start = nn.Linear(width, width)  # Eq. 6
         self.end = nn.Linear(width, width)  # Eq. 7
         self.classifiers = nn.ModuleList(nn.Linear(width, count) for count in class_counts)
 
-    def forward(
-        self, inputs: Sequence[Input], chosen: Sequence[Sequence[int]]
-    ) -> list[list[Reading]]:
+    def forward(self, encoded: Encoded, chosen: Sequence[Sequence[int]]) -> list[list[Reading]]:
         """For each input, a reading of each of its chosen slots. The others cost nothing."""
-        dialogue, slots, real = self.embedding(inputs)
+        (inputs, dialogue, slots), real = encoded, encoded.real
         picks = padded(chosen, slots.device)
         slots = slots[torch.arange(len(inputs), device=slots.device)[:, None], picks]
         starts = self.matching(self.start(dialogue), slots, real)  # Eq. 8
@@ -160,11 +126,3 @@ def best_class(classes: Tensor) -> tuple[int, float]:
     chances = classes.exp()
     at = int(chances[1:].argmax()) + 1
     return at, float(chances[at] - chances[NO_VALUE])
-
-
-def threshold_decision(
-    preliminary: dict[int, float], ultimate: dict[int, float], beta: float, delta: float
-) -> dict[int, float]:
-    """Eq. 19: U_2, the slots whose Total_score is above the threshold, with that score."""
-    totals = {j: beta * preliminary[j] + (1 - beta) * ultimate[j] for j in preliminary}
-    return {j: total for j, total in totals.items() if total > delta}

@@ -8,7 +8,10 @@ from slotwise.models.settings import Settings, Situation
 
 
 class DssSettings(Settings):
-    SHAPE = ("encoder", "preliminary_selector", "ultimate_selector")
+    SHAPE = (
+        *("encoder", "short_state", "shared_encoder"),
+        *("preliminary_selector", "ultimate_selector"),
+    )
 
     k: int = Field(2, ge=1)
     beta: float = Field(0.55, ge=0, le=1)
@@ -20,6 +23,12 @@ class DssSettings(Settings):
     preliminary_share: float = Field(0.6, gt=0, le=1)
     preliminary_encoder_rate: float = Field(1.5e-4, gt=0)
     preliminary_head_rate: float = Field(1e-3, gt=0)
+
+    # Departures from the paper.
+    short_state: bool = False  # a slot is one token, followed by its value only if it has one
+    shared_encoder: bool = False  # one pass serves all three parts, which train to the end
+    preliminary_threshold: float = Field(0.0, ge=-1, lt=1)
+    tune_thresholds: bool = False  # choose that, `beta` and `delta` on dev, after training
 
     preliminary_selector: bool = True
     ultimate_selector: bool = True
