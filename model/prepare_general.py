@@ -40,6 +40,16 @@ class Mix(NamedTuple):
 
 
 PUBLIC = ("snips", "hwu64", "nlupp", "restaurants8k", "evi", "hammerbench")
+EVERY_FILE = {
+    "care": 71,
+    "desk": 87,
+    "home": 93,
+    "local": 66,
+    "plain": 16,
+    "shop": 71,
+    "trip": 83,
+    "usual": 16,
+}
 STAGES = [
     Mix(
         new={"care": 30, "desk": 39, "home": 29, "local": 9, "shop": 31, "trip": 35},
@@ -64,16 +74,7 @@ STAGES = [
         again=0.3,
     ),
     Mix(
-        new={
-            "care": 71,
-            "desk": 87,
-            "home": 93,
-            "local": 66,
-            "plain": 16,
-            "shop": 71,
-            "trip": 83,
-            "usual": 16,
-        },
+        new=EVERY_FILE,
         sgd=2200,
         multiwoz=200,
         everyday=400,
@@ -81,6 +82,17 @@ STAGES = [
         again=0.36,
         new_times=2,
         awkward=1000,
+        intents=0.8,
+        listed=0.15,
+    ),
+    Mix(
+        new=EVERY_FILE,
+        sgd=1300,
+        multiwoz=80,
+        everyday=250,
+        public=(200, 200, 150, 250, 100, 80),
+        again=0.2,
+        awkward=400,
         intents=0.8,
         listed=0.15,
     ),

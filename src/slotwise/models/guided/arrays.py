@@ -3,7 +3,7 @@
 The fields' names are those in the saved graphs, so a new or renamed one needs a new folder format.
 Shapes: D tokens of the schema, J slots, C choices, M markers (slots, choices, then the items that
 open `many` slots hold), L tokens of this window, P tokens and markers of the window before, E
-tokens of all the earlier windows in sight, d width.
+tokens of all the earlier windows in sight, d width, a the width of all the heads together.
 """
 
 from typing import Generic, NamedTuple, TypeVar
@@ -30,8 +30,8 @@ class Bound(NamedTuple, Generic[Array]):
     meanings: Array  # [D, d]: each word's embedding, centred and of length 1
     meaning_places: Array  # [J + C, most words]: `places`, padded by repeating
     word_owners: Array  # [D]
-    word_keys: Array  # [layers, D, d]
-    word_values: Array  # [layers, D, d]
+    word_keys: Array  # [layers, D, a]
+    word_values: Array  # [layers, D, a]
 
 
 class Seen(NamedTuple, Generic[Array]):
@@ -55,8 +55,8 @@ class Past(NamedTuple, Generic[Array]):
     """What a window is told of those before it."""
 
     past_owners: Array  # [P]: each marker's slot, and -1 for text
-    past_keys: Array  # [upper layers, P, d]
-    past_values: Array  # [upper layers, P, d]
+    past_keys: Array  # [upper layers, P, a]
+    past_values: Array  # [upper layers, P, a]
     earlier_fits: Array  # [J, E]: how well each token suited each slot when it was said
     earlier_keys: Array  # [E, POINTER_WIDTH]
     distance: Array  # [E]: how many windows back
@@ -90,8 +90,8 @@ class Kept(NamedTuple, Generic[Array]):
     """What later windows need of this one."""
 
     next_owners: Array  # [L + M]
-    next_keys: Array  # [upper layers, L + M, d]
-    next_values: Array  # [upper layers, L + M, d]
+    next_keys: Array  # [upper layers, L + M, a]
+    next_values: Array  # [upper layers, L + M, a]
     fits: Array  # [J, L]
     pointer_keys: Array  # [L, POINTER_WIDTH]
 

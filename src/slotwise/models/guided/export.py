@@ -114,6 +114,7 @@ def _examples(network: Network) -> tuple[list[_Example], list[_Example]]:
         return torch.float32, shape
 
     width, layers, upper = network.encoder.width, len(network.layers), network.upper_count
+    inner = network.attention_width
     schema = SchemaWords(
         ids=whole("D"),
         positions=whole("D"),
@@ -127,8 +128,8 @@ def _examples(network: Network) -> tuple[list[_Example], list[_Example]]:
         meanings=real("D", width),
         meaning_places=whole("B", "W"),
         word_owners=whole("D"),
-        word_keys=real(layers, "D", width),
-        word_values=real(layers, "D", width),
+        word_keys=real(layers, "D", inner),
+        word_values=real(layers, "D", inner),
     )
     seen = Seen(
         tokens=whole("L"),
@@ -146,8 +147,8 @@ def _examples(network: Network) -> tuple[list[_Example], list[_Example]]:
     )
     past = Past(
         past_owners=whole("P"),
-        past_keys=real(upper, "P", width),
-        past_values=real(upper, "P", width),
+        past_keys=real(upper, "P", inner),
+        past_values=real(upper, "P", inner),
         earlier_fits=real("J", "E"),
         earlier_keys=real("E", POINTER_WIDTH),
         distance=whole("E"),

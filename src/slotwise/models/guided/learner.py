@@ -15,6 +15,7 @@ from slotwise.core.dialogue import Dialogue, Example
 from slotwise.core.ontology import Ontology, labels_under
 from slotwise.models.encoder import Encoder
 from slotwise.models.engine import Engine
+from slotwise.models.guided.arrays import SchemaWords, Seen
 from slotwise.models.guided.engine import GuidedEngine
 from slotwise.models.guided.export import InTorch, as_tensors, save_int8
 from slotwise.models.guided.features import MarkerFlag
@@ -25,7 +26,7 @@ from slotwise.models.guided.network import Network
 from slotwise.models.guided.outline import Outline
 from slotwise.models.guided.settings import FIRST_POSITION, ROW, GuidedSettings
 from slotwise.models.guided.swaps import Pools, pools_of, swapped
-from slotwise.models.guided.targets import steps_of
+from slotwise.models.guided.targets import Step, steps_of
 from slotwise.models.kernels import dequantised, rounded
 from slotwise.models.learner import Learner, Part, chunks, encoder_and_heads
 from slotwise.models.tokens import Tokenizer
@@ -42,7 +43,7 @@ class GuidedLearner(Learner[GuidedSettings, Lesson]):
         self, settings: GuidedSettings, ontology: Ontology, tokenizer: Tokenizer, encoder: Encoder
     ) -> None:
         super().__init__(settings, ontology, tokenizer, encoder)
-        self.network = Network(encoder)
+        self.network = Network(encoder, settings.kept_heads)
         self.row = min(ROW, encoder.max_tokens - FIRST_POSITION)
         self._start: dict[str, Tensor] = {}
         self._pools: Pools = {}
@@ -97,11 +98,20 @@ class GuidedLearner(Learner[GuidedSettings, Lesson]):
                 [as_tensors(step.features.seen, self.device) for step in steps]
                 for steps in dialogues
             ]
-            predicted = functional_call(self.network, weights, (schema, seen))
-            with torch.autocast(self.device.type, enabled=False):
-                for moves, steps in zip(predicted, dialogues, strict=True):
-                    total = total + dialogue_loss(moves, steps)
+            total = total + self.loss(weights, schema, seen, dialogues)
         return total / self.settings.batch_size
+
+    def loss(
+        self,
+        weights: dict[str, Tensor],
+        schema: SchemaWords[Any],
+        seen: list[list[Seen[Tensor]]],
+        dialogues: list[list[Step]],
+    ) -> Tensor:
+        """Summed over dialogues of one schema. `weights` stand in for the network's own."""
+        predicted = functional_call(self.network, weights, (schema, seen))
+        with torch.autocast(self.device.type, enabled=False):
+            return torch.stack(list(map(dialogue_loss, predicted, dialogues))).sum()
 
     def windows(self, lesson: Lesson) -> list[list[Window]]:
         return [windows_of_turn(each, self.tokenizer, self.row) for each in lesson.exchanges]

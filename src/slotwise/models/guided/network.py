@@ -49,7 +49,7 @@ class Encoded(NamedTuple):
 class Network(nn.Module):
     centre: Tensor
 
-    def __init__(self, encoder: Encoder) -> None:
+    def __init__(self, encoder: Encoder, kept_heads: int | None = None) -> None:
         super().__init__()
         config, width = encoder.model.config, encoder.width
         if config.model_type == "albert":
@@ -57,7 +57,12 @@ class Network(nn.Module):
                 "The guided tracker needs an encoder of BERT's or RoBERTa's family."
             )
         self.encoder = encoder
-        self.head_count: int = config.num_attention_heads
+        if kept_heads and kept_heads > config.num_attention_heads:
+            raise SlotwiseError(f"kept_heads is over the encoder's {config.num_attention_heads}.")
+        self.head_count: int = kept_heads or config.num_attention_heads
+        self.attention_width: int = width // config.num_attention_heads * self.head_count
+        for layer in self.layers if kept_heads else ():
+            _keep_first_heads(layer, self.attention_width)
         self.first_upper: int = config.num_hidden_layers // 2
         self.upper_count: int = config.num_hidden_layers - self.first_upper
         self.attend = attend_flat  # the export has a fused form
@@ -179,7 +184,7 @@ class Network(nn.Module):
 
     def _nothing_before(self) -> Recalled:
         """The past of a conversation's first window."""
-        empty = self.centre.new_zeros(self.upper_count, 0, self.encoder.width)
+        empty = self.centre.new_zeros(self.upper_count, 0, self.attention_width)
         return Recalled(self.centre.new_zeros(0, dtype=torch.long), empty, empty)
 
     def _entering(self, bound: Bound[Tensor], window: Seen[Tensor]) -> tuple[Tensor, Hints]:
@@ -211,6 +216,14 @@ def attend_flat(query: Tensor, key: Tensor, value: Tensor, bias: Tensor, heads: 
     """Attention over [tokens, d] arrays, with a bias of [heads or 1, queries, keys]."""
     queries, keys, values = (split_heads(each[None], heads) for each in (query, key, value))
     return attend(queries, keys, values, bias)[0]
+
+
+def _keep_first_heads(layer: Any, width: int) -> None:
+    attention, output = layer.attention.self, layer.attention.output.dense
+    for linear in (attention.query, attention.key, attention.value):
+        linear.weight = nn.Parameter(linear.weight[:width].clone())
+        linear.bias = nn.Parameter(linear.bias[:width].clone())
+    output.weight = nn.Parameter(output.weight[:, :width].clone())
 
 
 def _projected(layer: Any, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:

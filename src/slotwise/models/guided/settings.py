@@ -15,8 +15,10 @@ POINTER_WIDTH = 128
 
 class GuidedSettings(Settings):
     ANY_SCHEMA = True
+    SHAPE = ("encoder", "kept_heads")
 
     encoder: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    kept_heads: int | None = Field(None, ge=1)  # in each layer, if fewer than the encoder has
     batch_size: int = Field(16, ge=1)  # in turns
     round_from: Share = 0.0  # the share of the run after which it trains the weights as saved
     keep_start: Share = 0.0  # how much of the saved model is the one that the run went on from
