@@ -3,6 +3,11 @@ from random import Random
 import pytest
 from toy import toy_dialogues
 
+DEPARTURES = {
+    "dss": {"short_state": True, "shared_encoder": True},
+    "luna": {"causal": True, "own_alignments": 0.5},
+}
+
 
 @pytest.mark.parametrize(
     ("paper", "ablation", "silent"),
@@ -18,8 +23,9 @@ from toy import toy_dialogues
         ("luna", {"alignment": "soft"}, None),
     ],
 )
-def test_ablations_train_and_track_without_their_part(untrained, paper, ablation, silent):
-    learner = untrained(paper, **ablation)
+@pytest.mark.parametrize("departs", [False, True])
+def test_ablations_train_and_track_without_their_part(untrained, paper, ablation, silent, departs):
+    learner = untrained(paper, **ablation, **DEPARTURES[paper] if departs else {})
     example = learner.ontology.example(toy_dialogues()[0])
     learner(learner.items(example), Random(0), 0.0).backward()
     learning = [name for name, weight in learner.named_parameters() if weight.grad is not None]

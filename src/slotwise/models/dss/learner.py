@@ -1,5 +1,6 @@
 """Training DSS-DST on single turns, from the gold previous state (section 3.4)."""
 
+import logging
 from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
@@ -21,6 +22,8 @@ from slotwise.models.encoder import MASKED, Encoder
 from slotwise.models.learner import Learner, Part, encoder_and_heads, similar_lengths
 from slotwise.models.tokens import Tokenizer
 from slotwise.values.text import DONTCARE
+
+log = logging.getLogger(__name__)
 
 
 class LabelledTurn(NamedTuple):
@@ -47,6 +50,7 @@ class DssLearner(Learner[DssSettings, LabelledTurn]):
                 for j, name in enumerate(self.ontology.names)
                 if is_update(name, before, state) or not selecting
             }
+            # The generator, which may read further back, learns only from updates.
             needed = self.model.most_turns if targets else self.model.selector_turns
             turn = Turn(example.exchanges[: t + 1][-needed:], previous)
             size = len(self.model.build(*turn).ids)  # which refuses what cannot fit
@@ -141,6 +145,7 @@ class DssLearner(Learner[DssSettings, LabelledTurn]):
             whole = [self.ontology.example(each) for each in dev if not any(each.gaps())]
             thresholds = tuned_thresholds(self.engine(), whole)
             self.settings = self.settings.model_copy(update=thresholds._asdict())
+            log.info("Chosen on dev: preliminary_threshold %g, beta %g, delta %g.", *thresholds)
 
     def inherit(self, weights: dict[str, Tensor], source: Ontology) -> None:
         """The classifiers belong to their values, so on other values they start afresh."""

@@ -9,7 +9,7 @@ from torch import nn
 from slotwise.core.dialogue import Exchange
 from slotwise.core.ontology import Ontology
 from slotwise.models.dss.embedding import Embedding, Encoded
-from slotwise.models.dss.features import InputBuilder
+from slotwise.models.dss.features import Input, InputBuilder
 from slotwise.models.dss.network import (
     PreliminarySelector,
     SlotValueGenerator,
@@ -45,33 +45,33 @@ class DssDst(nn.Module):
         self.candidates = [ontology.candidates(name) for name in ontology.names]
         counts = [1 + len(values) for values in self.candidates]
 
-        def embedding(is_wanted: bool = not settings.shared_encoder) -> Embedding | None:
-            if not is_wanted:
-                return None
+        def embedding() -> Embedding:
             unk, names = tokenizer.special.unk, self.build.folded_names
             return Embedding(copy.deepcopy(encoder), unk, settings.word_dropout, names)
 
+        def unless_shared() -> Embedding | None:
+            return None if settings.shared_encoder else embedding()
+
         width, self.preliminary, self.ultimate = encoder.width, None, None
-        self.shared = embedding(settings.shared_encoder)
+        self.shared = embedding() if settings.shared_encoder else None
         if settings.preliminary_selector:
-            self.preliminary = PreliminarySelector(embedding(), self.selector_turns, width)
+            self.preliminary = PreliminarySelector(unless_shared(), self.selector_turns, width)
         if settings.ultimate_selector:
-            self.ultimate = UltimateSelector(embedding(), self.selector_turns, width, counts)
-        self.generator = SlotValueGenerator(embedding(), settings.k, width, counts)
+            self.ultimate = UltimateSelector(unless_shared(), self.selector_turns, width, counts)
+        self.generator = SlotValueGenerator(unless_shared(), settings.k, width, counts)
 
     def encodings(self, batch: Sequence[Turn]) -> Encodings:
         """A shared encoder runs now. A part's own runs only on the turns that it asks for."""
-        if self.shared:
-            inputs = [self.build(t.exchanges[-self.most_turns :], t.previous) for t in batch]
-            whole: Encoded = self.shared(inputs, self.selector_turns)
-            return lambda part, rows: whole.only(rows, part.turns)
 
-        def encoded(part: Stage, rows: list[int]) -> Encoded:
+        def inputs(turns: Sequence[Turn], count: int) -> list[Input]:
+            return [self.build(turn.exchanges[-count:], turn.previous) for turn in turns]
+
+        def on_its_own(part: Stage, rows: list[int]) -> Encoded:
             assert part.embedding
-            turns = [batch[row] for row in rows]
-            own: Encoded = part.embedding(
-                [self.build(turn.exchanges[-part.turns :], turn.previous) for turn in turns]
-            )
-            return own
+            encoded: Encoded = part.embedding(inputs([batch[row] for row in rows], part.turns))
+            return encoded
 
-        return encoded
+        if not self.shared:
+            return on_its_own
+        whole: Encoded = self.shared(inputs(batch, self.most_turns), self.selector_turns)
+        return lambda part, rows: whole.only(rows, part.turns)

@@ -1,10 +1,12 @@
 """Which slots the two selectors' scores select (Eq. 19), and the thresholds that do best."""
 
+import math
 from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
-FIRST_THRESHOLDS = (0.0, -0.2, 0.2, -0.4, 0.4, -0.6, -0.8, -0.9)  # each with the paper's first
+# Each list starts with the paper's value.
+FIRST_THRESHOLDS = (0.0, -0.2, 0.2, -0.4, 0.4, -0.6, -0.8, -0.9)
 BETAS = (0.55, 0.4, 0.7, 0.25, 0.85)
 DELTAS = (0.0, -0.1, 0.1, -0.2, 0.2, -0.3, 0.3, -0.4, 0.4)
 
@@ -26,8 +28,10 @@ class Thresholds(NamedTuple):
     def total(self, scores: SlotScores) -> float:
         """Total_score, from -1 to 1."""
         first, second = scores
-        if first is None or second is None:
-            return next((score for score in scores if score is not None), 1.0)
+        if first is None:
+            return 1.0 if second is None else second
+        if second is None:
+            return first
         return self.beta * first + (1 - self.beta) * second
 
     def passes_first(self, preliminary: float | None) -> bool:
@@ -39,8 +43,9 @@ class Thresholds(NamedTuple):
         passes_second = scores.ultimate is None or self.total(scores) > self.delta
         return self.passes_first(scores.preliminary) and passes_second
 
-
-LOOSEST = Thresholds(min(FIRST_THRESHOLDS), 0.5, -1.0)
+    def loosened(self) -> "Thresholds":
+        """Thresholds that select whatever these, or any that tuning tries, would."""
+        return Thresholds(min(self.preliminary_threshold, *FIRST_THRESHOLDS), self.beta, -math.inf)
 
 
 class Trial(NamedTuple):
@@ -50,11 +55,12 @@ class Trial(NamedTuple):
     harmful: list[SlotScores]
 
 
-def best_thresholds(trials: Sequence[Trial]) -> Thresholds:
-    """Those that get the most turns right. A tie goes to the ones nearest the paper's."""
+def best_thresholds(trials: Sequence[Trial], given: Thresholds) -> Thresholds:
+    """Those that get the most turns right. The `given` ones stay unless others do better."""
 
     def right_turns(thresholds: Thresholds) -> int:
         selects = thresholds.selects
         return sum(all(map(selects, t.needed)) and not any(map(selects, t.harmful)) for t in trials)
 
-    return max(map(Thresholds._make, product(FIRST_THRESHOLDS, BETAS, DELTAS)), key=right_turns)
+    others = map(Thresholds._make, product(FIRST_THRESHOLDS, BETAS, DELTAS))
+    return max([given, *others], key=right_turns)
