@@ -1,13 +1,22 @@
 import math
+from random import Random
 
 import pytest
 import torch
-from toy import toy_dialogues
+from hypothesis import given
+from hypothesis import strategies as st
+from toy import dialogue, toy_dialogues
 
 import slotwise
 from slotwise.core.dialogue import Exchange
 from slotwise.core.labels import as_labels
-from slotwise.models.luna.features import alignment_labels, slot_order
+from slotwise.models.luna.features import (
+    BLANK,
+    HistoryBuilder,
+    TurnTokens,
+    alignment_labels,
+    slot_order,
+)
 from slotwise.models.luna.network import ValuePrediction, list_mle
 
 
@@ -69,3 +78,69 @@ def test_alignment_accuracy(trained):
         "alignment_accuracy_per_slot": 1,
         "alignment_accuracy_per_turn": 1,
     }
+
+
+TALK = [
+    Exchange("", "book red fox"),
+    Exchange("where to sit ?", "the terrace please"),
+    Exchange("", ""),
+    Exchange("anything else ?", "at noon"),
+]
+
+
+@pytest.mark.parametrize("ablation", [{}, {"alignment_module": False}, {"alignment": "soft"}])
+def test_a_causal_history_gives_each_turn_what_it_gets_with_no_later_ones(untrained, ablation):
+    model = untrained("luna", causal=True, **ablation).model
+    turns = list(map(model.build.tokenise, TALK))
+    for t, read in enumerate(model.read([model.build(turns)], last=len(turns))):
+        previous = torch.tensor([[BLANK, BLANK, t + 1]])
+        values, aligned = model([model.build(turns[: t + 1])], previous)
+        at_once = model.align(read, previous)
+        torch.testing.assert_close(model.values_of(model.chosen(read, at_once)), values)
+        if aligned:
+            torch.testing.assert_close(at_once.alignment, aligned.alignment)
+
+
+def test_a_dialogue_at_once_has_the_loss_of_its_turns_one_by_one(untrained, monkeypatch):
+    learner = untrained("luna", causal=True)
+    example = learner.ontology.example(toy_dialogues()[0])
+    at_once = learner.items(example)
+    singly = [range(t, t + 1) for t in range(3)]
+    monkeypatch.setattr(learner.model.build, "stretches", lambda _: singly)
+    one_by_one = learner.items(example)
+    assert (len(at_once), len(one_by_one)) == (1, 3)
+    torch.testing.assert_close(learner(at_once, Random(0), 0), learner(one_by_one, Random(0), 0))
+
+
+def test_own_alignments_are_those_that_tracking_would_use(untrained):
+    learner = untrained("luna", causal=True, own_alignments=1)
+    example, given = learner.ontology.example(toy_dialogues()[0]), []
+    learner.model.alignment.register_forward_pre_hook(lambda _, args: given.append(args[-1]))
+    learner(learner.items(example), Random(0), 0)
+    engine = learner.engine()
+    memory = engine.start()
+    for exchange in example.exchanges:
+        memory = engine.step(memory, exchange, {})
+    assert torch.cat(given[:3]).tolist() == torch.cat(given[3:]).tolist()
+
+
+def test_a_value_whose_turn_was_dropped_is_not_learnt(untrained):
+    learner = untrained("luna", max_turns=1)
+    said = dialogue(("book red fox", {"venue": "red fox"}), ("thanks", {"venue": "red fox"}))
+    first, second = (item.asked[0] for item in learner.items(learner.ontology.example(said)))
+    assert (first.gold, second.gold, second.previous) == ([0, 0, 1], [0, 0, 0], [0, 0, 0])
+    learnt = learner._accepted([first, second]).any(-1)
+    assert learnt.tolist() == [[True, True, True], [True, True, False]]
+
+
+@given(st.lists(st.integers(0, 12), max_size=30), st.integers(15, 60), st.integers(1, 12))
+def test_stretches_cover_each_turn_once_with_history_to_spare(sizes, max_tokens, max_turns):
+    build = HistoryBuilder(None, max_tokens, max_turns, causal=True)
+    turns = [TurnTokens([], [0] * size) for size in sizes]
+    runs = build.stretches(turns)
+    assert [t for run in runs for t in run] == list(range(len(turns)))
+    for run in runs:
+        kept = build.fitting(turns[: run.stop])
+        assert kept == run.stop or kept >= 2 * len(run) or kept == len(run) == 1
+    if turns and build.fitting(turns) == len(turns):
+        assert len(runs) == 1

@@ -71,7 +71,7 @@ class HistoryBuilder:
     def stretches(self, turns: Sequence[TurnTokens]) -> list[range]:
         """The dialogue, cut into runs of turns that can train on the history of their last.
 
-        That history is the whole dialogue so far, or else twice as long as the run.
+        That history is the whole dialogue so far, or else at least twice as long as the run.
         """
         if not self.causal:
             return [range(t, t + 1) for t in range(len(turns))]

@@ -33,10 +33,10 @@ log = logging.getLogger(__name__)
 class Asked(NamedTuple):
     """A turn to learn."""
 
-    number: int
     labels: Labels
-    aligned: dict[str, int]
-    aligned_before: dict[str, int]
+    gold: list[int]  # the segment that each slot aligns with
+    previous: list[int]  # the one that it aligned with a turn before, as numbered now
+    order: list[int]  # the slots, as Algorithm 1 ranks them
 
 
 class LabelledHistory(NamedTuple):
@@ -87,13 +87,22 @@ class LunaLearner(Learner[LunaSettings, LabelledHistory]):
             )
 
     def items(self, example: Example) -> list[LabelledHistory]:
-        turns = [self.model.build.tokenise(exchange) for exchange in example.exchanges]
+        build, names = self.model.build, self.ontology.names
+        turns = [build.tokenise(exchange) for exchange in example.exchanges]
         aligned = [{}, *alignment_labels(example.labels)]
-        asked = [Asked(t, s, aligned[t + 1], aligned[t]) for t, s in enumerate(example.labels)]
-        return [
-            LabelledHistory(turns[: run.stop], asked[run.start : run.stop])
-            for run in self.model.build.stretches(turns)
-        ]
+
+        def asked(t: int, dropped: int) -> Asked:
+            before, after, in_sight = aligned[t], aligned[t + 1], t + 1 - dropped
+            gold = [segment_of(after.get(name), t, in_sight) for name in names]
+            previous = [segment_of(before.get(name), t, in_sight) for name in names]
+            return Asked(example.labels[t], gold, previous, slot_order(names, after))
+
+        items = []
+        for run in build.stretches(turns):
+            so_far = turns[: run.stop]
+            dropped = len(so_far) - build.fitting(so_far)
+            items.append(LabelledHistory(so_far, [asked(t, dropped) for t in run]))
+        return items
 
     def batches(
         self, items: Sequence[LabelledHistory], random: Random
@@ -103,7 +112,7 @@ class LunaLearner(Learner[LunaSettings, LabelledHistory]):
 
         if not self.settings.causal:
             return similar_lengths(items, length, self.settings.batch_size, random)
-        turns = sum(len(item.asked) for item in items)
+        turns = sum(len(item.asked) for item in items)  # `batch_size` counts these, on average
         size = max(1, round(self.settings.batch_size * len(items) / turns))
         return chunks(random.sample(items, len(items)), size)
 
@@ -112,47 +121,30 @@ class LunaLearner(Learner[LunaSettings, LabelledHistory]):
         return [encoder_and_heads(self, encoder, settings.encoder_rate, settings.head_rate)]
 
     def forward(self, batch: list[LabelledHistory], random: Random, progress: float) -> Tensor:
-        if self.settings.causal:  # each has its own number of turns to learn
-            return (
-                torch.stack([self._loss([item]) for item in batch]).sum() / self.settings.batch_size
-            )
-        return self._loss(batch) / len(batch)
+        if not self.settings.causal:
+            return self._loss(batch) / len(batch)
+        losses = [self._loss([item]) for item in batch]  # each has its own number of turns to learn
+        return torch.stack(losses).sum() / self.settings.batch_size
 
     def _loss(self, batch: list[LabelledHistory]) -> Tensor:
         """Summed over the turns that are asked, of which every history has as many."""
-        model, names, device = self.model, self.ontology.names, self.device
-        histories = [model.build(item.turns) for item in batch]
-        dropped = [len(item.turns) - h.turns for item, h in zip(batch, histories, strict=True)]
+        model = self.model
         by_turn = list(zip(*(item.asked for item in batch), strict=True))
-        loss, chosen, learnable, picked = torch.zeros((), device=device), [], [], None
-        for read, asked in zip(model.read(histories, len(by_turn)), by_turn, strict=True):
-            gold = self._segments([each.aligned for each in asked], asked, dropped)
-            if picked is None:
-                previous = self._segments([each.aligned_before for each in asked], asked, dropped)
-            else:
-                previous = picked + (picked != BLANK)
-            aligned = model.align(read, previous)
-            if aligned:
+        reads = model.read([model.build(item.turns) for item in batch], len(by_turn))
+        previous = torch.tensor([each.previous for each in by_turn[0]], device=self.device)
+        loss, chosen = torch.zeros((), device=self.device), []
+        for read, asked in zip(reads, by_turn, strict=True):
+            picked = gold = previous.new_tensor([each.gold for each in asked])
+            if aligned := model.align(read, previous):
                 loss = loss + self._alignment_loss(read, aligned, gold, asked)
-                is_own = torch.rand(gold.shape, device=device) < self.settings.own_alignments
+                is_own = torch.rand(gold.shape, device=self.device) < self.settings.own_alignments
                 picked = torch.where(is_own, aligned.alignment.argmax(-1), gold)
             chosen.append(model.chosen(read, aligned, picked))
-            is_set = torch.tensor([[n in a.labels for n in names] for a in asked], device=device)
-            learnable.append(~(is_set & (gold == BLANK)))  # its turn may have been dropped
+            previous = picked + (picked != BLANK)  # each turn is then one segment further back
 
         accepted = self._accepted([each for asked in by_turn for each in asked])
         values = model.values_of(torch.cat(chosen)).masked_fill(~accepted, MASKED).logsumexp(-1)
-        return loss - (values * (accepted.any(-1) & torch.cat(learnable))).sum()  # Eq. 20
-
-    def _segments(
-        self, alignments: list[dict[str, int]], asked: Sequence[Asked], dropped: list[int]
-    ) -> Tensor:
-        """[B, J]: the segment of each slot's aligned turn."""
-        rows = [
-            [segment_of(own.get(n), now.number, now.number + 1 - gone) for n in self.ontology.names]
-            for own, now, gone in zip(alignments, asked, dropped, strict=True)
-        ]
-        return torch.tensor(rows, device=self.device)
+        return loss - (values * accepted.any(-1)).sum()  # Eq. 20
 
     def _alignment_loss(
         self, read: Read, aligned: Aligned, gold: Tensor, asked: Sequence[Asked]
@@ -161,22 +153,19 @@ class LunaLearner(Learner[LunaSettings, LabelledHistory]):
         chances = aligned.alignment.gather(2, gold[..., None])
         loss = -(chances * (chances > MASKED / 2)).sum()  # Eq. 13
         if self.model.alignment and self.settings.ranking_task:
-            order = gold.new_tensor([slot_order(self.ontology.names, a.aligned) for a in asked])
+            order = gold.new_tensor([each.order for each in asked])
             loss = loss + list_mle(self.model.alignment.ranks(read.slots), order).sum()
         return loss
 
     def _accepted(self, batch: list[Asked]) -> Tensor:
-        """[B, J, V]: the candidates that the labels accept."""
+        """[B, J, V]: the candidates that the labels accept, but none from a dropped turn."""
+        places = []
+        for b, asked in enumerate(batch):
+            for j, name in enumerate(self.ontology.names):
+                label, own = asked.labels.get(name), self.model.candidates[j]
+                if label is None or asked.gold[j] != BLANK:
+                    places += [(b, j, own.index(v)) for v in right_values(label) if v in own]
         accepted = torch.zeros(len(batch), *self.model.value_index.shape, dtype=torch.bool)
-        places = [
-            (b, j, own.index(value))
-            for b, item in enumerate(batch)
-            for j, (name, own) in enumerate(
-                zip(self.ontology.names, self.model.candidates, strict=True)
-            )
-            for value in right_values(item.labels.get(name))
-            if value in own
-        ]
         accepted[torch.tensor(places, dtype=torch.long).view(-1, 3).unbind(1)] = True
         return accepted.to(self.device)
 

@@ -104,6 +104,7 @@ class Luna(nn.Module):
         return reads
 
     def align(self, read: Read, previous: Tensor) -> Aligned | None:
+        """Eq. 9-12, or None if there is no alignment module."""
         if not self.alignment:
             return None
         aligned: Aligned = self.alignment(read.turns, read.present, read.slots, previous)
