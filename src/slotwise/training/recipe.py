@@ -1,5 +1,6 @@
 """Settling a run's architecture, starting point and settings."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,8 @@ from slotwise.models.encoder import pretrained_config
 from slotwise.models.folder import BUNDLED, GENERAL, ModelFolder, open_folder
 from slotwise.models.registry import NAMES, Architecture
 from slotwise.models.settings import Settings, Situation
+
+log = logging.getLogger(__name__)
 
 STARTS = {"incremental": BUNDLED, "guided": GENERAL}
 
@@ -63,6 +66,8 @@ def make_plan(
     if not start and "encoder" not in chosen and architecture.name in STARTS:
         start = open_folder(STARTS[architecture.name])
     shape = _shape(architecture, start) if start else {}
+    if str(recipe) in architecture.recipes:
+        chosen = _in_shape(from_recipe, shape) | dict(overrides)
     with located("Settings"):
         checked = architecture.settings.model_validate(shape | chosen).model_dump()
     for name, own in shape.items():
@@ -82,6 +87,16 @@ def _shape(architecture: Architecture, start: ModelFolder) -> dict[str, Any]:
     """The settings that fix a saved model's weights. One that it lacks has its default."""
     kind = architecture.settings
     return {n: start.config.settings.get(n, kind.model_fields[n].default) for n in kind.SHAPE}
+
+
+def _in_shape(recipe: dict[str, Any], shape: dict[str, Any]) -> dict[str, Any]:
+    """One of our recipes, for a saved model of its encoder. Its own shape is for a cold start."""
+    kept = {name: own for name, own in shape.items() if recipe.get(name, own) != own}
+    if not kept or "encoder" in kept:
+        return recipe
+    listed = ", ".join(f"{name} = {own}" for name, own in kept.items())
+    log.warning("The model to start from keeps its shape, which is not the recipe's: %s.", listed)
+    return recipe | kept
 
 
 def _read_recipe(recipe: str | Path, architecture: Architecture) -> dict[str, Any]:
