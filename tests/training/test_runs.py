@@ -161,7 +161,7 @@ def test_dev_text_never_reaches_augmentation(toy_options, tmp_path, monkeypatch)
     observed = []
     monkeypatch.setattr(EverydayTalk, "observe", lambda _, example: observed.append(example))
     options = toy_options("incremental", epochs=1) | {"dev": [dialogue(("only in dev", {}))]}
-    monkeypatch.setattr("slotwise.training.run._save", lambda *_: None)
+    monkeypatch.setattr("slotwise.training.run.save_model", lambda *_: None)
     monkeypatch.setattr("slotwise.training.run.shortfall", lambda *_: None)
     slotwise.train(toy_dialogues(), tmp_path / "m", **options)
     assert [each.exchanges for each in observed] == [each.exchanges() for each in toy_dialogues()]
