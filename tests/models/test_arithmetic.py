@@ -1,13 +1,9 @@
 """Totals, changes by a count and weekdays by an offset, with no network."""
 
 import pytest
+from pointing import tracked
 
-from slotwise import Evidence, Schema
-from slotwise.core.ontology import Ontology
-from slotwise.models.belief import UNSET, answers
-from slotwise.models.quoting import Quoter, Quoting
-from slotwise.models.revision import revised
-from slotwise.models.windows import Source
+from slotwise import Evidence
 from slotwise.values.calendar_days import WEEKDAYS
 
 SLOTS = {
@@ -17,31 +13,19 @@ SLOTS = {
 }
 
 
-def tracked(bundled, turns, slots=SLOTS):
-    """The last state. Each turn is a text, and the words that each slot points at."""
-    quoter = Quoter(Ontology(Schema(slots=slots), {}), bundled.folder.tokenizer)
-    beliefs = (UNSET,) * len(slots)
-    for turn, (text, pointed) in enumerate(turns):
-        quoting, source = Quoting(quoter, beliefs, turn, {}, None), Source(text, "user", turn, "")
-        proposals = {}
-        for name, words in pointed.items():
-            start = text.index(words)
-            proposals[name] = quoting.quoted(name, source, start, start + len(words), 1).guesses()
-        beliefs = revised(quoting, proposals, source, {})
-    return answers(slots, beliefs)
-
-
 @pytest.mark.parametrize(
     ("text", "pointed", "total"),
     [
         ("2 adults and 3 kids", "2", "5"),
         ("Twenty two adults, a child and one baby", "one", "24"),
+        ("me and five colleagues", "five", "6"),
+        ("4 of us, myself and 3 friends", "4", "4"),
         ("4 of us, with 2 kids and a baby", "4", "4"),
         ("a hundred and five adults and two kids", "a hundred and five", "105"),
     ],
 )
 def test_a_party_is_added_up(bundled, text, pointed, total):
-    assert tracked(bundled, [(text, {"party_size": pointed})])["party_size"].value == total
+    assert tracked(bundled, [(text, {"party_size": pointed})], SLOTS)["party_size"].value == total
 
 
 def test_a_party_stays_apart_for_a_schema_that_counts_its_parts(bundled):
@@ -64,11 +48,11 @@ def test_a_party_stays_apart_for_a_schema_that_counts_its_parts(bundled):
     ],
 )
 def test_a_count_changes_by_what_is_said_of_its_things(bundled, turns, party, stay):
-    state = tracked(bundled, [("4 for 3 nights", {"party_size": "4", "stay": "3"}), *turns])
+    state = tracked(bundled, [("4 for 3 nights", {"party_size": "4", "stay": "3"}), *turns], SLOTS)
     assert (state["party_size"].value, state["stay"].value) == (party, stay)
 
 
 def test_a_weekday_is_counted_from_another(bundled):
-    day = tracked(bundled, [("say two days before Monday", {"day": "Monday"})])["day"]
+    day = tracked(bundled, [("say two days before Monday", {"day": "Monday"})], SLOTS)["day"]
     assert day.value == "Saturday" and day.confidence < 0.9
     assert day.evidence == Evidence(0, "two days before Monday", "user", 0, 4, 26)

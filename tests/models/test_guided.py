@@ -1,6 +1,7 @@
 """The guided tracker's own parts. What it shares with the others is in test_life_cycle.py."""
 
 import json
+from datetime import date
 from random import Random
 
 import numpy as np
@@ -23,10 +24,11 @@ from slotwise.models.guided.export import InTorch, as_tensors
 from slotwise.models.guided.features import MarkerFlag
 from slotwise.models.guided.items import Items, with_changes
 from slotwise.models.guided.learner import GuidedLearner
+from slotwise.models.guided.list_wording import keeps, passes_over
 from slotwise.models.guided.mistakes import Mistakes
 from slotwise.models.guided.outline import MAX_CHOICES, Outline
 from slotwise.models.guided.picks import Picks
-from slotwise.models.guided.rejection import after_rejection
+from slotwise.models.guided.rejection import doubted, is_rejection, lists_after_read_back
 from slotwise.models.guided.settings import GuidedSettings
 from slotwise.models.guided.swaps import swapped
 from slotwise.models.guided.targets import steps_of
@@ -294,7 +296,9 @@ def test_overlapping_words_add_one_item():
     [
         ("No, that's wrong.", True),
         ("that isn't right", True),
+        ("Um, no.", True),
         ("Yes.", False),
+        ("No problem.", False),
         ("not right now", False),
         ("You sent the wrong size", False),
     ],
@@ -302,6 +306,56 @@ def test_overlapping_words_add_one_item():
 def test_a_rejected_read_back_is_doubted(untrained, reply, is_doubted):
     outline = Outline(ontology_of(time={"type": "time"}, venue={}), untrained("guided").tokenizer)
     beliefs = [(Guess(value, 1.0, Evidence(0)),) for value in ("19:30", "red fox")]
-    message = Source(reply, "user", 1, answers="So that is 7:30 pm?")
-    time, venue = after_rejection(outline, beliefs, beliefs, message)
-    assert (time[0].value, time[0].chance < 0.6, venue) == ("19:30", is_doubted, beliefs[1])
+    message = Source(reply, "user", 1, answers="So that is 7:30 pm. Is that right?")
+    assert is_rejection(outline, beliefs, beliefs, message) == is_doubted
+    time, venue = doubted(outline, beliefs, message, None)
+    assert (time[0].value, time[0].chance < 0.6, venue) == ("19:30", True, beliefs[1])
+
+
+def test_a_date_is_doubted_though_it_was_read_back_in_other_words(untrained):
+    outline = Outline(ontology_of(day={"type": "date"}), untrained("guided").tokenizer)
+    message = Source("That's wrong", "user", 1, answers="So that is March 5?")
+    [day] = doubted(outline, [(Guess("2027-03-05", 1.0, Evidence(0)),)], message, date(2027, 3, 1))
+    assert day[0].chance < 0.6
+
+
+def test_a_rejected_list_is_doubted_until_it_passes_or_changes(untrained):
+    outline = Outline(ontology_of(toppings={"many": True}), untrained("guided").tokenizer)
+    message = Source("", "user", 1, answers="So that is ham?")
+    lists = {0: Items((Guess("ham", 1.0, Evidence(0)),))}
+    rejected = lists_after_read_back(outline, lists, message, None, is_rejected=True)
+    assert with_changes(rejected[0], [], {}).answer().confidence < 0.6
+    assert with_changes(rejected[0], [Guess("egg", 1.0, Evidence(2))], {}).answer().confidence == 1
+    assert lists_after_read_back(outline, rejected, message, None, is_rejected=False) == lists
+
+
+def test_an_item_outlasts_many_slight_chances_of_removal():
+    items = Items((Guess("ham", 0.9, Evidence(0)),))
+    for _ in range(30):
+        items = with_changes(items, [], {"ham": 0.05})
+    assert items.answer().value == ["ham"]
+
+
+def test_wording_that_rules_out_a_change_to_a_list():
+    assert passes_over("A piano and a treadmill.", "pool_table")
+    assert not passes_over("The projector and the mic", "microphone")
+    assert not passes_over("Everything except the piano", "safe")
+    assert keeps("", "No olives. And extra ham too!", "ham")
+    assert not keeps("", "Add egg instead of the ham", "ham")
+    assert keeps("So that is ham. Correct?", "Oh, yes.", "ham")
+    assert not keeps("Shall I take off the ham?", "Yes.", "ham")
+
+
+def test_any_time_after_six_is_a_time():
+    turn = slotwise.load(schema={"slots": {"time": {"type": "time"}}}).turn(
+        [("assistant", "What time suits you?"), ("user", "Any time after 6 pm.")]
+    )
+    assert (turn.state, turn.slots["time"].qualifier) == ({"time": "18:00"}, "after")
+
+
+def test_indifference_takes_the_value_that_is_listed_for_it():
+    schema = {"slots": {"seating": {"values": ["indoor", "terrace", "no_preference"]}}}
+    turn = slotwise.load(schema=schema).turn(
+        [("assistant", "Indoor or terrace seating?"), ("user", "I don't mind, either is fine.")]
+    )
+    assert turn.state == {"seating": "no_preference"}

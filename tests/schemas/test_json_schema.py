@@ -103,7 +103,7 @@ TEXT = {"type": "string"}
         ),
         ("email", TEXT | {"x-slotwise": {"type": None, "per_turn": True}}, {"per_turn": True}),
         ("phoneNumber", TEXT, {"type": "phone"}),
-        ("phone", TEXT | {"pattern": r"^\d{10}$"}, {"type": "code", "pattern": r"^\d{10}$"}),
+        ("phone", TEXT | {"pattern": r"^\d{10}$"}, {"type": "phone"}),
         ("phone_model", TEXT, {}),
         ("customer_name", TEXT, {"type": "name"}),
         ("hotel_name", TEXT, {}),

@@ -412,6 +412,7 @@ def test_qualifiers(name, text, qualifier):
         ({"type": "code"}, "KD48291", "it ends in four seven", ["KD48247"]),
         ({"type": "code"}, "KD48291", "I'm not a member", []),
         ({"type": "code", "pattern": POLICY}, "r x seven seven", "three one two six", ["RX773126"]),
+        ({"type": "code", "pattern": POLICY}, "r x seven seven", "3126 Elm Court", []),
         ({"type": "phone"}, "+12065550147", "sorry, the area code is 425", ["+14255550147"]),
         ({"type": "phone"}, "+12065550147", "area code's 452, no, 425", ["+14255550147"]),
         ({"type": "phone"}, "+441134960123", "0161 is the area code", ["+441614960123"]),

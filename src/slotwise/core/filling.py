@@ -1,6 +1,7 @@
 """A state as the application's own object, and what keeps it from being one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -12,6 +13,8 @@ from slotwise.core.form import Constant, Group, Leaf, Moment, Part
 from slotwise.core.labels import State, Value, items_of
 from slotwise.core.ontology import Ontology
 from slotwise.errors import SlotwiseError, explain
+from slotwise.values import patterns
+from slotwise.values.slot_type import SlotType
 from slotwise.values.text import DONTCARE
 
 
@@ -80,7 +83,9 @@ class Filling:
             return leaf.members[text]
         if not leaf.is_guessed and (fault := slot_type.fault(text, self._today)):
             raise _Refused(fault)
-        value = text if leaf.python is str else slot_type.to_python(text)
+        if leaf.python is str:
+            return _as_text(leaf, slot_type, text)
+        value = slot_type.to_python(text)
         if leaf.python and type(value) in (int, float, Decimal):
             if leaf.python is int and value != int(value):
                 raise _Refused(f"{text} is not a whole number")
@@ -160,6 +165,29 @@ class Filling:
             data[part.key] = None
         elif part.is_needed and type(part) is Group:
             data[part.key] = self._nested(part, {}, is_whole=True)
+
+
+def _as_text(leaf: Leaf, slot_type: SlotType, text: str) -> str:
+    """A value in the form that a string field asks for."""
+    if leaf.layout and slot_type.is_value(text):
+        text = slot_type.to_python(text).strftime(leaf.layout)
+    try:
+        _check(text, leaf.limits)
+    except _Refused:
+        for form in _other_forms(leaf, slot_type, text):
+            with suppress(_Refused):
+                _check(form, leaf.limits)
+                return form
+        raise
+    return text
+
+
+def _other_forms(leaf: Leaf, slot_type: SlotType, text: str) -> Iterator[str]:
+    pattern = leaf.limits.get("pattern")
+    for form in slot_type.other_forms(text) if slot_type.is_value(text) else ():
+        yield form
+        if pattern and form.isdecimal() and (laid_out := patterns.laid_out(form, pattern)):
+            yield laid_out
 
 
 def _check(value: Any, limits: Mapping[str, Any]) -> None:

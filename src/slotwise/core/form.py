@@ -37,6 +37,7 @@ class Leaf(Part):
 
     python: type | None = None  # None leaves it to the slot's type
     is_guessed: bool = False  # the field takes any text, and only its name gave the slot a type
+    layout: str | None = None  # how a string field writes its date or time, for `strftime`
     members: Mapping[str, Any] = field(default_factory=dict)  # what the listed values stand for
     limits: Mapping[str, Any] = field(default_factory=dict)
     list_limits: Mapping[str, Any] = field(default_factory=dict)

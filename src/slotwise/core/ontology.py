@@ -1,7 +1,6 @@
 """What a model knows of its slots: the schema, and the values that training saw."""
 
 import logging
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
@@ -13,7 +12,7 @@ from slotwise.core.schema import Schema, Slot
 from slotwise.errors import SlotwiseError, suggest
 from slotwise.values.personal import describes_personal, looks_personal
 from slotwise.values.slot_type import SlotType
-from slotwise.values.text import DONTCARE, is_none, spelling_key
+from slotwise.values.text import DONTCARE, is_none, name_in_words, spelling_key
 
 log = logging.getLogger(__name__)
 
@@ -175,10 +174,6 @@ def _by_anchored_value(
         for mention in slot_type.find("\n".join(exchange)):
             said[slot_type.anchor(mention.value, today)].append(mention.value)
     return said
-
-
-def name_in_words(name: str) -> str:
-    return re.sub(r"[-_]+|(?<=[a-z])(?=[A-Z])", " ", name)
 
 
 def labelled_values(examples: Iterable[Example]) -> dict[str, list[str]]:

@@ -22,7 +22,7 @@ from slotwise.values import patterns
 from slotwise.values.locales import conventions
 from slotwise.values.registry import TypeName, build_type
 from slotwise.values.slot_type import Options, SlotType
-from slotwise.values.text import is_none
+from slotwise.values.text import is_none, name_in_words
 
 
 def _as_text(value: object) -> object:
@@ -169,7 +169,11 @@ class Schema(BaseModel):
 
     def build_types(self) -> dict[str, SlotType]:
         """Each slot's type, by the slot's name."""
-        return {name: slot.build_type(self.locale) for name, slot in self.slots.items()}
+        types = {}
+        for name, slot in self.slots.items():
+            words, description = name_in_words(name).lower(), slot.description.lower()
+            types[name] = slot.build_type(self.locale).described(words, description)
+        return types
 
     def lists_none(self, name: str) -> bool:
         """Whether `none` is an ordinary value of the slot of this name."""

@@ -22,6 +22,10 @@ _ANYONE = (
 )
 _PART = rf"({_COUNT}) (?:{_GROUP})\b"
 _PARTY = re.compile(rf"{_PART}(?:(?:,|,? and|,? plus| with| [+&]) {_PART}){{1,4}}", re.I)
+_OTHERS = rf"({_COUNT}) (?:other people|others|friends?|colleagues?|co-?workers?|mates?)"
+_WITH_ME = re.compile(
+    rf"\b(?:me|myself),? (?:and|plus|\+) {_OTHERS}\b|{_OTHERS} and (?:me|myself)\b", re.I
+)
 _CHANGE = re.compile(rf"({_COUNT}) (more|extra|fewer|less) ([a-z]{{3,20}})\b", re.I)
 _NOT_MEANT = re.compile(r"\b(?:no|not|never|how much|what if|cost|price)\b|n[’']t\b", re.I)
 _OFFSET = re.compile(rf"(?:({_COUNT}) days?|\bday) (after|before) ({'|'.join(WEEKDAYS)})\b", re.I)
@@ -29,7 +33,8 @@ _OFFSET = re.compile(rf"(?:({_COUNT}) days?|\bday) (after|before) ({'|'.join(WEE
 
 def work_out(quoting: Quoting, beliefs: list[Belief], message: Source) -> None:
     """Change the `beliefs` that the network gave for the user's `message`."""
-    for pattern, rule in ((_PARTY, _total), (_CHANGE, _changed), (_OFFSET, _shifted)):
+    rules = (_PARTY, _total), (_WITH_ME, _with_speaker), (_CHANGE, _changed), (_OFFSET, _shifted)
+    for pattern, rule in rules:
         for phrase in pattern.finditer(message.text):
             evidence = message.evidence(*phrase.span(), quoting.turn)
             for j, value in rule(quoting, beliefs, phrase).items():
@@ -46,6 +51,13 @@ def _total(quoting: Quoting, beliefs: list[Belief], party: re.Match[str]) -> dic
     total = sum(map(_number, re.findall(_PART, party[0], re.I)))
     taken = [j for j in _counting(ontology, _ANYONE) if _is_new(quoting, beliefs, j)]
     return {j: str(total) for j in taken if not _quotes_elsewhere(beliefs[j][0], party)}
+
+
+def _with_speaker(quoting: Quoting, beliefs: list[Belief], party: re.Match[str]) -> dict[int, str]:
+    """A head count that took the five of "me and five friends"."""
+    others = _number(party[1] or party[2])
+    taken = [j for j in _counting(quoting.quoter.ontology, _ANYONE) if _is_new(quoting, beliefs, j)]
+    return {j: str(others + 1) for j in taken if beliefs[j][0].value == str(others)}
 
 
 def _changed(quoting: Quoting, beliefs: list[Belief], change: re.Match[str]) -> dict[int, str]:

@@ -10,11 +10,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from slotwise.core.ontology import Ontology, name_in_words
+from slotwise.core.ontology import Ontology
 from slotwise.models.belief import Belief, Guess, value_key
 from slotwise.models.windows import Source
 from slotwise.values.mentions import Mentions, Span
-from slotwise.values.text import DONTCARE, FUNCTION_WORDS
+from slotwise.values.text import DONTCARE, FUNCTION_WORDS, name_in_words
 
 NEAR = 60  # characters on either side of a value
 _WORD = re.compile(r"[^\W_]+")

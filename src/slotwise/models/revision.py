@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from slotwise.models.arithmetic import work_out
 from slotwise.models.belief import Belief, Guess, updated, value_key
 from slotwise.models.corrections import Corrections, Overruled, is_stale, redirected
+from slotwise.models.people import share_names
 from slotwise.models.quoting import UNREAD, Quoting
 from slotwise.models.windows import Source
 from slotwise.values.mentions import Mentions, Span
@@ -73,6 +74,7 @@ def settled(quoting: Quoting, beliefs: list[Belief], message: Source) -> tuple[B
         _keep_names_whole(quoting, beliefs, message)
     _start_ranges(quoting, beliefs, message)
     _amend(quoting, beliefs, message)
+    share_names(quoting, beliefs, message)
     work_out(quoting, beliefs, message)
     return quoting.quoter.grounder.grounded(quoting.beliefs, beliefs, message)
 

@@ -14,12 +14,12 @@ from pydantic.json_schema import GenerateJsonSchema
 from typing_extensions import is_typeddict
 
 from slotwise.core.labels import label_text
-from slotwise.core.ontology import name_in_words
 from slotwise.core.schema import Schema, Slot
 from slotwise.errors import SlotwiseError
 from slotwise.schemas.docstrings import field_docs
 from slotwise.schemas.json_schema import from_json_schema
 from slotwise.schemas.leaves import Notes
+from slotwise.values.text import name_in_words
 
 _ENDS = {"ge": "min", "gt": "min", "le": "max", "lt": "max"}
 
@@ -66,6 +66,10 @@ def _notes(python: type, prefix: str, around: tuple[type, ...]) -> Iterator[tupl
         alias = info.validation_alias
         if isinstance(alias, pydantic.AliasChoices):
             alias = next((each for each in alias.choices if isinstance(each, str)), None)
+        if isinstance(alias, pydantic.AliasPath):
+            raise SlotwiseError(
+                f"cannot track {prefix}{attribute}: its alias is a path. Give it a plain one."
+            )
         name = prefix + (alias if isinstance(alias, str) else attribute)
         notes = Notes(info.description or docs.get(attribute, ""))
         chosen: dict[str, Any] = {}

@@ -2,8 +2,9 @@
 
 import re
 
-from slotwise.core.ontology import name_in_words
 from slotwise.values import patterns
+from slotwise.values.phones import SHORTEST
+from slotwise.values.text import name_in_words
 
 MOMENT = "date-time"  # no slot type: a date slot and a time slot
 
@@ -22,11 +23,19 @@ _NAME_ENDINGS = {
     "phone": r"(?:tele|cell)?phone|mobile|tel"
     r"|(?:(?:tele)?phone|mobile|cell|contact|callback) ?(?:number|num|no)",
     "name": rf"(?:{_PERSON}) ?name|surname|forename",
-    "code": r"zip|(?:zip|post|postal) ?code|sku|vin|iban|licen[cs]e plate"
+    "code": r"zip|(?:zip|post|postal) ?code|sku|vin|iban|licen[cs]e plate|plate number"
+    r"|ssn|pin|last ?(?:4|four)(?: digits)?"
     rf"|(?:{_NUMBERED}) (?:id|number|num|no|code|ref|reference)",
-    "date": r"date|dob|birthday|birthdate|date of birth",
-    "time": r"(?<!date )time",
+    "date": r"date|dob|birthday|birthdate|date of \w+",
+    "time": r"time",
 }
+_NO_CLOCK_TIME = re.compile(
+    r"\b(?:date|lead|response|wait|waiting|prep|cook|cooking|travel|processing|turnaround|full"
+    r"|part|first) time$"
+)
+_NAME_OF_PERSON = re.compile(
+    rf"(?:the )?(?:(?:full )?name of the (?:{_PERSON})|(?:{_PERSON})'s (?:full )?name)\W*$"
+)
 _MONEY = re.compile(
     r"\b(?:price|cost|fee|fare|budget|salary|income|rent|deposit|tip|payment|balance|amount)"
     r"(?: (?:min|max|limit|usd|eur|gbp|per \w+))?$"
@@ -36,6 +45,9 @@ _WRITTEN_AS = {
     "date": r"YYYY-MM-DD(?! HH)",
     "time": r"(?<!DD )HH:MM(?!:| ?\(?AM)",
 }
+_OTHER_DATE = re.compile(r"\b(?:MM([-/.])DD\1|DD([-/.])MM\2)YY(?:YY)?\b(?! HH)", re.IGNORECASE)
+_WITH_SECONDS = re.compile(r"(?<!DD )(?<!YY )\bHH:MM:SS\b(?! ?\(?AM)", re.IGNORECASE)
+_DIRECTIVES = {"YYYY": "%Y", "YY": "%y", "MM": "%m", "DD": "%d"}
 _FREE = re.compile(r"\\[wWSDp]|(?<!\\)\.|\[\^|@")  # in a pattern: any letter or character
 
 
@@ -62,6 +74,13 @@ def stated_type(key: str, description: str, pattern: str | None) -> str | None:
     return None
 
 
+def stated_layout(description: str) -> tuple[str, str] | None:
+    """The type and `strftime` format of a string described by another form than the type's own."""
+    if form := _OTHER_DATE.search(description):
+        return "date", re.sub("YYYY|YY|MM|DD", lambda part: _DIRECTIVES[part[0]], form[0].upper())
+    return ("time", "%H:%M:%S") if _WITH_SECONDS.search(description) else None
+
+
 def is_code(pattern: str) -> bool:
     """Whether a pattern spells out a whole value, in capitals and digits."""
     is_whole = "{" in pattern or (pattern.startswith("^") and pattern.endswith("$"))
@@ -74,9 +93,18 @@ def is_code(pattern: str) -> bool:
     return has_digits or "A-Z" in pattern
 
 
+def is_extension(pattern: str) -> bool:
+    """Whether a pattern takes a few digits, and too few for a phone number."""
+    matches = patterns.matcher(pattern)
+    lengths = [length for length in range(1, 16) if matches("5" * length)]
+    return bool(lengths) and max(lengths) < SHORTEST
+
+
 def named_type(key: str, description: str) -> str | None:
-    """The type that the last words of a string's name say."""
+    """The type that the last words of a string's name say, or that it is a person's name."""
     words = _words(key)
+    if _NO_CLOCK_TIME.search(words):
+        return None
     for name, ending in _NAME_ENDINGS.items():
         if re.search(rf"\b(?:{ending})$", words):
             return name
@@ -84,7 +112,7 @@ def named_type(key: str, description: str) -> str | None:
         not description or re.search(rf"\b(?:{_PERSON}|user)", description.lower())
     ):
         return "name"
-    return None
+    return "name" if _NAME_OF_PERSON.match(description.lower()) else None
 
 
 def is_money(key: str) -> bool:

@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from slotwise.core.form import Constant, Form, Group, Leaf, Moment, Part
-from slotwise.core.ontology import name_in_words
 from slotwise.core.schema import Schema, Slot
 from slotwise.errors import SlotwiseError, located
 from slotwise.schemas.guesses import MOMENT
 from slotwise.schemas.leaves import Notes, Reading, read_value
 from slotwise.schemas.nodes import Document, Node
+from slotwise.values.text import name_in_words
 
 MAX_NESTING = 8
+_OR_SKIP = ', or leave it out with SkipJsonSchema in a class or "readOnly": true in JSON.'
 
 
 def from_json_schema(
@@ -60,7 +61,9 @@ class _Reader:
 
     def _check_object(self, node: Node, name: str, around: tuple[Node, ...]) -> None:
         if not node.properties:
-            raise SlotwiseError("it is an object that may have any keys. Name its fields.")
+            raise SlotwiseError(
+                "it is an object that may have any keys. Name its fields" + _OR_SKIP
+            )
         if len(around) > MAX_NESTING or any(node.properties == each.properties for each in around):
             raise SlotwiseError("it holds itself, or is nested too deeply. Flatten it.")
         if node.slotwise or self._notes.get(name, Notes()).slot:
@@ -95,7 +98,8 @@ class _Reader:
         item = self.document.node({} if node.items is None else node.items)
         if item.kind in ("object", "array"):
             raise SlotwiseError(
-                f"it is a list of {item.kind}s, and a slot holds a list of plain values at most."
+                f"it is a list of {item.kind}s, and a slot holds a list of plain values at most. "
+                f"Make it such a list{_OR_SKIP}"
             )
         return item
 

@@ -109,7 +109,7 @@ def _text(node: Node, key: str, description: str, may_guess: bool) -> Reading:
     limits = _given(min_length=node.min_length, max_length=node.max_length, pattern=pattern)
     reading = Reading({}, {"python": str, "limits": limits})
     try:
-        matches = patterns.matcher(pattern or ".*")
+        patterns.matcher(pattern or ".*")
     except ValueError as error:
         raise SlotwiseError(f"{error}.") from None
     if pattern and guesses.is_code(pattern):
@@ -117,9 +117,14 @@ def _text(node: Node, key: str, description: str, may_guess: bool) -> Reading:
     if not may_guess:
         return reading
     named = guesses.named_type(key, description)
-    if stated := guesses.stated_type(key, description, pattern):
+    if laid_out := guesses.stated_layout(description):
+        stated, reading.leaf["layout"] = laid_out
         reading.slot = {"type": stated}
-    elif "pattern" in reading.slot and not (named == "phone" and matches("+12065550147")):
+    elif iso := guesses.stated_type(key, description, pattern):
+        reading.slot = {"type": iso}
+    elif named == "phone" and not (pattern and guesses.is_extension(pattern)):
+        reading.slot, reading.leaf["is_guessed"] = {"type": named}, True
+    elif "pattern" in reading.slot:
         reading.slot["type"] = "code"
     elif named:
         reading.slot["type"], reading.leaf["is_guessed"] = named, True

@@ -35,6 +35,10 @@ def read_schema(source: SchemaSource) -> Schema:
         raise SlotwiseError(
             f"{str(source)!r} names no schema. Give a YAML or JSON file, or module:Class."
         )
+    if isinstance(source, str) and (source.lstrip().startswith("{") or "\n" in source):
+        raise SlotwiseError(
+            f"{shorten(source)} is a schema's text, and no path. Parse it into a dictionary first."
+        )
     named = isinstance(source, str) and _IN_A_MODULE.fullmatch(source)
     if named and not Path(source).exists():
         with located(source):

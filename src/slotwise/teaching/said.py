@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date, timedelta
 
 from slotwise.core.dialogue import Exchange
-from slotwise.core.ontology import Ontology, name_in_words
+from slotwise.core.ontology import Ontology
 from slotwise.core.schema import Slot
 from slotwise.teaching.arguments import bare
 from slotwise.values.mentions import Mentions
 from slotwise.values.readings import Context, Mention
 from slotwise.values.slot_type import SlotType
-from slotwise.values.text import DONTCARE, match_key
+from slotwise.values.text import DONTCARE, match_key, name_in_words
 
 # Tools have these as defaults, and people say them in passing: "one moment", "no problem".
 _COMMONPLACE = frozenset("0 1 true false yes no none any all other unknown dontcare".split())

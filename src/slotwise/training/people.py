@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from slotwise.core.dialogue import Example, Exchange
-from slotwise.core.ontology import Ontology, name_in_words
+from slotwise.core.ontology import Ontology
 from slotwise.values import personal
 from slotwise.values.mentions import Mentions
-from slotwise.values.text import DONTCARE, spelling_key
+from slotwise.values.text import DONTCARE, name_in_words, spelling_key
 
 TELLING = 0.2  # the share of uses that settles it. It is low, since a leak is the worse mistake
 

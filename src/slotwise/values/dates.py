@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from random import Random
+from typing import Self
 
 from slotwise.values import date_context, date_wording, qualifiers
 from slotwise.values.date_grammar import DAY, GRAMMARS, LINK, MONTH, PHRASE
@@ -20,6 +22,14 @@ _DAY_AFTER = Grammar(rf"{LINK}(?P<day>{DAY})(?![\w/]|~(?:of~)?{MONTH})")  # the 
 _OTHER_SENSE = Grammar(
     r"\b(?:the|a|i|we|he|she|they|just|was)~(?:sun|sat|wed)\Z|\b(?:a|one)~second\Z"
 )
+_EVENT = "(?:birth|incident|accident|loss|injury|onset)"
+_PAST_NAME = re.compile(rf"\b(?:{_EVENT} ?date|date of {_EVENT}|dob|born)$")
+_PAST_DESCRIPTION = re.compile(
+    rf"^(?:the |\w+'s )?date of {_EVENT}\b|\b(?:when|date|day)\b[^,.;]*"
+    r"\b(?:happened|occurred|(?:was|were) (?:born|bought|purchased|placed|lost|stolen|last))\b"
+)
+_YET_TO_COME = re.compile(r"\b(?:due|expected|will)\b")
+HAPPENED = 200  # how much more a past day weighs, for something that has happened
 _SOME_DAY = date(2027, 6, 15)  # to invent from, without a reference date
 
 
@@ -28,6 +38,12 @@ class Date(Ordered):
     wanted = "one day of the calendar"
     needs_today = True
     recurs = False
+
+    def described(self, name: str, description: str) -> Self:
+        is_past = _PAST_NAME.search(name) or _PAST_DESCRIPTION.search(description)
+        if not is_past or _YET_TO_COME.search(f"{name} {description}"):
+            return self
+        return replace(self, options=replace(self.options, is_past=True))
 
     def scan(self, text: str) -> Iterator[Mention]:
         text, reached = folded(text), 0
@@ -50,6 +66,8 @@ class Date(Ordered):
         options = meanings(value, Setting(today, conventions(self.options.locale)))
         if not options:
             return sure(value)
+        if today and self.options.is_past:
+            options = [(day, w * HAPPENED if day <= today else w) for day, w in options]
         readings = self.within_limits(weighed((day.isoformat(), w) for day, w in options), today)
         if len(readings) > 1 and readings[0].weight == readings[1].weight:  # 01/02, with no locale
             return weighed([(value, 0.55), *readings]) if today else sure(value)
@@ -74,7 +92,7 @@ class Date(Ordered):
                 options.append((value, share * weight))
         if context.today and date_context.has_happened(text, found[at]):
             now = context.today.isoformat()
-            options = [(value, w * 200 if value <= now else w) for value, w in options]
+            options = [(value, w * HAPPENED if value <= now else w) for value, w in options]
         return self.within_limits(weighed(options), context.today)
 
     def is_value(self, text: str) -> bool:

@@ -98,17 +98,17 @@ class Duration(Ordered):
             return super().weigh(text, found, at, context)
         named = _UNIT.regex.finditer(folded(context.said))
         units = {_UNITS[each["word"]] for each in named if each["word"]}
-        units = units or set(_lengths(context.held or ""))
+        units = units or set(lengths_of(context.held or ""))
         if len(units) != 1:
             return sure(value)
         return sure(_iso({units.pop(): Decimal(value)}))
 
     def is_value(self, text: str) -> bool:
-        return bool(_VALUE.fullmatch(text)) and max(_lengths(text).values()) <= LONGEST
+        return bool(_VALUE.fullmatch(text)) and max(lengths_of(text).values()) <= LONGEST
 
     def to_python(self, value: str) -> timedelta:
         """A month counts as 30 days and a year as 365, as in Pydantic."""
-        seconds = sum(_SECONDS[unit] * length for unit, length in _lengths(value).items())
+        seconds = sum(_SECONDS[unit] * length for unit, length in lengths_of(value).items())
         return timedelta(seconds=float(seconds))
 
     def invent(
@@ -126,7 +126,7 @@ class Duration(Ordered):
     def speak(
         self, value: str, random: Random, spoken: bool = False, today: date | None = None
     ) -> str:
-        lengths, in_full = _lengths(value), spoken or random.random() < 0.3
+        lengths, in_full = lengths_of(value), spoken or random.random() < 0.3
         if value in _IDIOMS and random.random() < 0.5:
             return random.choice(_IDIOMS[value])
         if list(lengths) == ["hour", "minute"] and random.random() < 0.5:
@@ -283,7 +283,8 @@ def _iso(lengths: Lengths) -> str:
     return f"P{written[0]}T{written[1]}".removesuffix("T") if any(written) else "PT0S"
 
 
-def _lengths(value: str) -> Lengths:
+def lengths_of(value: str) -> Lengths:
+    """How much of each unit a value has. Empty for words that are no value."""
     match = _VALUE.fullmatch(value)
     parts = match.groupdict() if match else {}
     return {unit: Decimal(length) for unit, length in parts.items() if length}

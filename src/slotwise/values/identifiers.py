@@ -1,9 +1,12 @@
 """What names, phones, emails and codes share: they are personal, spelt out and repaired."""
 
 from slotwise.values import repairs, spelling
-from slotwise.values.grammar import folded
+from slotwise.values.grammar import Grammar, folded
 from slotwise.values.readings import NO_CONTEXT, Context, Mention, Readings, sure, weighed
 from slotwise.values.slot_type import SlotType
+
+# What may follow the rest of a value. The 9 of "9 Elm Court" is none.
+_AFTER_THE_REST = Grammar(r"(?!~?[a-z])|~(?:please|thanks?|and|is|that'?s|sorry|i|at~the~end)\b")
 
 
 class Identifier(SlotType):
@@ -41,9 +44,9 @@ class Identifier(SlotType):
         if self.fault(context.held):
             for run in spelling.runs(text[:300]):
                 said = [piece for piece in run if piece.kind != "word"]
-                whole = said and self.normalise(
-                    f"{context.held} {text[said[0].start : said[-1].end]}"
-                )
+                if not (said and _AFTER_THE_REST.after(folded(text), said[-1].end)):
+                    continue
+                whole = self.normalise(f"{context.held} {text[said[0].start : said[-1].end]}")
                 if whole and not self.fault(whole):
                     return sure(whole)
         return self._repaired(self.normalise(context.held) or context.held, text)

@@ -128,6 +128,12 @@ def invented_word(random: Random) -> str:
     return "".join(syllables) + random.choice(endings)
 
 
+def spells(text: str, name: str) -> bool:
+    """Whether the text is only the letters of this name or of a word of it, one by one."""
+    letters = folded(text)
+    return bool(_LETTERS.regex.fullmatch(letters) and _respelt(name, _spelt(letters)))
+
+
 def _spelt(letters: str) -> str:
     pieces = [piece.characters for run in spelling.runs(letters) for piece in run]
     return "".join(pieces).replace(spelling.OH, "o")

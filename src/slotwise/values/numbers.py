@@ -2,25 +2,35 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from random import Random
+from typing import Self
 
+from slotwise.values import units
 from slotwise.values.amounts import Amount, find_amounts, plain, short_scale, unread_end
 from slotwise.values.grammar import Grammar, folded
 from slotwise.values.locales import conventions
 from slotwise.values.number_words import SMALL, in_words
 from slotwise.values.ordered import Ordered
-from slotwise.values.readings import Mention, sure
+from slotwise.values.readings import NO_CONTEXT, Context, Mention, Readings, sure, weighed
 
 _VALUE = re.compile(r"(?!-0\Z)-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]{0,30}[1-9])?")
 _HALF_MORE = Grammar(r"~[a-z]+~and~a~half\b")  # "two kilos and a half"
+_YEAR = re.compile(r"(?<!per )(?<!school )(?<!study )\byear$|^year (?:built|made|of birth)")
+_SHORT_YEAR = Grammar(r"(?:\b(?:0|(?:oh?|zero)[ -])|')\w+\Z")  # "oh eight", "'08"
+GRADES = 13  # "year 8" may be a class at school
 
 
 class Number(Ordered):
     name = "number"
     wanted = "a number"
     takes_unit = True
+
+    def described(self, name: str, description: str) -> Self:
+        unit, is_year = units.unit_of(name, description), bool(_YEAR.search(name))
+        return replace(self, options=replace(self.options, unit=unit, is_year=is_year))
 
     def scan(self, text: str) -> Iterator[Mention]:
         text, reached = folded(text), 0
@@ -38,6 +48,31 @@ class Number(Ordered):
                 amount.options = [(amount.worth, 1 - chance), (amount.worth * short[0], chance)]
             reached = amount.end
             yield Mention(amount.start, amount.end, amount.readings())
+
+    def at(self, text: str, start: int, end: int, context: Context = NO_CONTEXT) -> Mention | None:
+        """A length of time need not have a number: "an hour"."""
+        number = super().at(text, start, end, context)
+        return number or units.length_of_time(self.options, text, start, end, context)
+
+    def in_context(self, mention: Mention, text: str, context: Context = NO_CONTEXT) -> Mention:
+        number = super().in_context(mention, text, context)
+        if not self.options.unit:
+            return number
+        length = units.length_of_time(self.options, text, mention.start, mention.end, context)
+        converted = length or units.measure(self.options, text, number)
+        return converted if converted and converted.value != number.value else number
+
+    def weigh(self, text: str, found: tuple[Mention, ...], at: int, context: Context) -> Readings:
+        """A year of two digits gets its century."""
+        value = found[at].value
+        if not (self.options.is_year and value.isdecimal() and len(value) <= 2):
+            return super().weigh(text, found, at, context)
+        if int(value) <= GRADES and not _SHORT_YEAR.before(text, found[at].end):
+            return super().weigh(text, found, at, context)
+        latest = context.today.year + 15 if context.today else 2040
+        year = latest - (latest - int(value)) % 100
+        years = weighed([(str(year), 1), (str(year - 100), 0.1), (value, 0.1)])
+        return self.within_limits(years, context.today)
 
     def is_value(self, text: str) -> bool:
         return bool(_VALUE.fullmatch(text))

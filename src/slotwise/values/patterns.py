@@ -12,6 +12,7 @@ _ATOM = re.compile(
     r"(?P<atom>\[[^]]+\]|\\.|[^(){}|?*+])(?:\{(?P<least>\d+)(?:,(?P<most>\d*))?\}|(?P<sign>[?*+]))?"
 )
 _CHARACTERS = string.ascii_uppercase + string.digits + "- ./"
+_MARKS = "+()"
 
 
 @lru_cache(maxsize=256)
@@ -28,8 +29,21 @@ def matcher(pattern: str) -> Callable[[str], bool]:
     return validator.isinstance_python
 
 
+def laid_out(digits: str, pattern: str) -> str | None:
+    """The digits with the marks that a pattern puts around them, if it has a place for each."""
+    sample = _example(pattern, Random(0), _CHARACTERS + _MARKS)
+    if not sample or len(re.findall(r"\d", sample)) != len(digits):
+        return None
+    each = iter(digits)
+    return re.sub(r"\d", lambda _: next(each), sample)
+
+
 def example(pattern: str, random: Random) -> str | None:
     """A value that matches, if the pattern is a plain row of characters, classes and counts."""
+    return _example(pattern, random, _CHARACTERS)
+
+
+def _example(pattern: str, random: Random, characters: str) -> str | None:
     value = ""
     for part in _ATOM.finditer(pattern.removeprefix("^").removesuffix("$")):
         least, most = {"?": (0, 1), "*": (0, 4), "+": (2, 6)}.get(part["sign"], (1, 1))
@@ -37,7 +51,7 @@ def example(pattern: str, random: Random) -> str | None:
             least = int(part["least"])
             most = int(part["most"] or least)
         try:
-            allowed = list(filter(matcher(part["atom"]), _CHARACTERS))
+            allowed = list(filter(matcher(part["atom"]), characters))
         except ValueError:
             return None
         if allowed:

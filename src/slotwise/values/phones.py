@@ -90,6 +90,18 @@ class Phone(Identifier):
             return False
         return (text[0] == "+" or not self._region) and _number(text, self._region) == text
 
+    def other_forms(self, value: str) -> Iterator[str]:
+        """Without its plus and, within the locale's country, as it is dialled there."""
+        import phonenumbers
+
+        yield value.removeprefix("+")
+        country = phonenumbers.country_code_for_region(self._region) if self._region else None
+        if value.startswith(f"+{country}"):
+            number = phonenumbers.parse(value)
+            national = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.NATIONAL)
+            yield re.sub(r"\D", "", national)
+            yield national
+
     def invent(
         self, like: str, words: Sequence[str], random: Random, today: date | None = None
     ) -> str:

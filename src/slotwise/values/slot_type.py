@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 from random import Random
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from slotwise.values import patterns
 from slotwise.values.readings import NO_CONTEXT, Context, Mention, Readings, sure
@@ -21,6 +21,9 @@ class Options:
     min: str | None = None
     max: str | None = None
     pattern: str | None = None
+    unit: str | None = None  # of a number
+    is_year: bool = False  # a number that names a year
+    is_past: bool = False  # a date of something that has happened
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,10 @@ class SlotType:
     def choices(self) -> tuple[str, ...] | None:
         """The only values that the slot can take, or None if it is open."""
         return self.options.values
+
+    def described(self, name: str, description: str) -> Self:
+        """The type, knowing what its slot's name and description say. Both are lower case words."""
+        return self
 
     def scan(self, text: str) -> Iterator[Mention]:
         """The grammar, which `find` runs."""
@@ -142,6 +149,10 @@ class SlotType:
     def to_python(self, value: str) -> Any:
         """A value without a fault, other than `dontcare`, as Python holds it."""
         return value
+
+    def other_forms(self, value: str) -> Iterator[str]:
+        """Other ways to write a value, for a string field whose limits refuse the type's form."""
+        return iter(())
 
     def invent(
         self, like: str, words: Sequence[str], random: Random, today: date | None = None

@@ -55,6 +55,11 @@ def apart_from_emoji(text: str) -> str:
     return text if text.isascii() else _ATTACHED_EMOJI.sub(" ", text)
 
 
+def name_in_words(name: str) -> str:
+    """A slot's or a field's name, with spaces between its words."""
+    return re.sub(r"[-_]+|(?<=[a-z])(?=[A-Z])", " ", name)
+
+
 def words(text: str) -> list[tuple[int, int]]:
     """The start and end of each word and each punctuation mark."""
     return [match.span() for match in _WORD.finditer(text)]

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from slotwise.core.beliefs import Speaker
 from slotwise.core.dialogue import Exchange
-from slotwise.core.ontology import Ontology, name_in_words
+from slotwise.core.ontology import Ontology
 from slotwise.errors import SlotwiseError
 from slotwise.models.known import as_input
 from slotwise.models.tokens import Tokenizer, Tokens, tokens_within, word_edges
 from slotwise.values.mentions import Mentions
 from slotwise.values.slot_type import SlotType
-from slotwise.values.text import NONE
+from slotwise.values.text import NONE, name_in_words
 
 log = logging.getLogger(__name__)
 

@@ -19,7 +19,12 @@ from slotwise.models.guided.features import Features, Held
 from slotwise.models.guided.items import Items, with_changes
 from slotwise.models.guided.outline import Outline
 from slotwise.models.guided.proposals import Proposer, ReadWindow
-from slotwise.models.guided.rejection import after_rejection
+from slotwise.models.guided.rejection import (
+    doubted,
+    is_bare_no,
+    is_rejection,
+    lists_after_read_back,
+)
 from slotwise.models.guided.settings import POINTER_WIDTH, WINDOW
 from slotwise.models.quoting import Quoter, Quoting
 from slotwise.models.revision import revised
@@ -115,9 +120,13 @@ class GuidedEngine(Engine[Memory]):
             removals = {
                 str(each.value): proposer.removal(j, str(each.value)) for each in items.held
             }
-            lists[j] = with_changes(items, additions, removals)
-        if all(_values(lists[j]) == _values(items) for j, items in memory.lists.items()):
-            beliefs = after_rejection(self.outline, memory.beliefs, beliefs, message)
+            lists[j] = items if is_bare_no(message) else with_changes(items, additions, removals)
+        today = proposer.quoting.today
+        are_kept = all(_values(lists[j]) == _values(items) for j, items in memory.lists.items())
+        is_rejected = are_kept and is_rejection(self.outline, memory.beliefs, beliefs, message)
+        if is_rejected:
+            beliefs = doubted(self.outline, beliefs, message, today)
+        lists = lists_after_read_back(self.outline, lists, message, today, is_rejected)
         return memory._replace(beliefs=beliefs, lists=lists)
 
     def _past(self, last: Kept[Any] | None, earlier: Sequence[ReadWindow]) -> Past[Any]:

@@ -9,15 +9,19 @@ from slotwise.core.labels import MAX_ITEMS
 from slotwise.models.belief import KEPT, NEGLIGIBLE, Guess, value_key
 from slotwise.values.text import DONTCARE
 
+BARELY = 0.51  # the chance of an item that is only just held
+SLIGHT = 0.2  # a lower chance of removal is no sign that the user spoke of the item
+
 
 class Items(NamedTuple):
     held: tuple[Guess, ...] = ()  # each likelier than not, oldest first
     doubted: tuple[Guess, ...] = ()  # the likeliest few that may belong after all
+    doubt: float = 0.0  # about the list as a whole, since the user rejected it
 
     @property
     def complete(self) -> float:
         """The chance that nothing else belongs."""
-        return prod(1 - guess.chance for guess in self.doubted)
+        return (1 - self.doubt) * prod(1 - guess.chance for guess in self.doubted)
 
     def answer(self) -> SlotBelief | None:
         """What the caller is told, or None if the list is empty."""
@@ -34,7 +38,7 @@ def with_changes(items: Items, additions: Iterable[Guess], removals: Mapping[str
     """The list after a window. `removals` has the chance that each held item is taken out."""
     candidates = {}
     for guess in items.held:
-        candidates[value_key(guess.value)] = guess.scaled(1 - removals.get(str(guess.value), 0))
+        candidates[value_key(guess.value)] = _after(guess, removals.get(str(guess.value), 0))
     were_held = set(candidates)
     for guess in _apart(additions):
         key = value_key(guess.value)
@@ -51,7 +55,14 @@ def with_changes(items: Items, additions: Iterable[Guess], removals: Mapping[str
         each for each in candidates.values() if each.chance > 0.5 and each in ranked[:MAX_ITEMS]
     ]
     doubted = [each for each in ranked if NEGLIGIBLE <= each.chance <= 0.5]
-    return Items(_without_clash(held), tuple(doubted[:KEPT]))
+    is_same = {value_key(each.value) for each in held} == were_held
+    return Items(_without_clash(held), tuple(doubted[:KEPT]), items.doubt if is_same else 0.0)
+
+
+def _after(item: Guess, removal: float) -> Guess:
+    """Slight chances of removal add up over a long talk, and must not take an item out."""
+    left = item.chance * (1 - removal)
+    return item._replace(chance=max(left, BARELY) if removal < SLIGHT else left)
 
 
 def _apart(additions: Iterable[Guess]) -> list[Guess]:

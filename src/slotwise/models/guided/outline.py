@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slotwise.core.ontology import Ontology, name_in_words
+from slotwise.core.ontology import Ontology
 from slotwise.core.schema import Slot
 from slotwise.errors import SlotwiseError
 from slotwise.models.guided.arrays import SchemaWords
 from slotwise.models.tokens import Tokenizer
 from slotwise.values.slot_type import SlotType
-from slotwise.values.text import FUNCTION_WORDS
+from slotwise.values.text import FUNCTION_WORDS, name_in_words
 
 MAX_CHOICES = 24  # the values of a longer list get no markers, and are taken only when spelt
 MAX_MARKERS = 400

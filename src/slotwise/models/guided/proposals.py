@@ -11,17 +11,24 @@ from numpy.typing import NDArray
 from slotwise.core.beliefs import Evidence
 from slotwise.models.belief import NEGLIGIBLE, Guess
 from slotwise.models.guided.arrays import ANY, CLEAR, KEEP, YES, Columns, Moves
-from slotwise.models.guided.features import Features
+from slotwise.models.guided.features import ASSISTANT, USER, Features
+from slotwise.models.guided.items import BARELY, SLIGHT
+from slotwise.models.guided.list_wording import UNLIKELY, keeps, passes_over
 from slotwise.models.guided.outline import Outline
 from slotwise.models.guided.settings import MAX_SPAN
 from slotwise.models.quoting import Quoting
 from slotwise.models.windows import Window
-from slotwise.values.text import DONTCARE
+from slotwise.values.grammar import Grammar, folded
+from slotwise.values.text import DONTCARE, spelling_key
 
 Floats = NDArray[np.float32]
 
 LEAST = NEGLIGIBLE / 2  # of one move; several may add up to one value
 MOST_MOVES = 40  # of one slot at one window
+_ANY_BEFORE = Grammar(r"\b(?:any[a-z]*|whenever)(?:~[a-z]+){1,4}~[$£€]?\Z")  # "any time after"
+_NO_PREFERENCE = frozenset(
+    "any either nopreference no_preference no-preference dont_care doesnt_matter".split()
+)
 
 
 class ReadWindow(NamedTuple):
@@ -70,14 +77,30 @@ class Proposer:
                 best = max(guesses, key=lambda guess: guess.chance)
                 whole = sum(each.chance for each in guesses if each.evidence == best.evidence)
                 if best.chance <= 0.5 < whole:  # doubt about its reading does not drop a phrase
-                    best = best._replace(chance=0.51)
+                    best = best._replace(chance=BARELY)
+                if best.chance > UNLIKELY and self._is_passed_over(j, best):
+                    best = best._replace(chance=UNLIKELY)
                 additions.append(best)
         return additions
+
+    def _is_passed_over(self, j: int, item: Guess) -> bool:
+        """Whether the assistant has just listed this choice, and the user named only others."""
+        offer, marker = self.features.offers.get(j), self.features.marker_of(j, str(item.value))
+        if not offer or offer.age > 1 or marker not in offer.markers:
+            return False
+        named = [each for each in offer.markers if self.features.spelt[each][0] == USER]
+        return bool(named) and marker not in named and passes_over(self._user, str(item.value))
+
+    @property
+    def _user(self) -> str:
+        return self.windows[-1].text.sides[USER].text
 
     def removal(self, j: int, item: str) -> float:
         """The chance that an item leaves a `many` slot."""
         marker = self.features.marker_of(j, item)
-        return 0.0 if marker is None else float(_sigmoid(self.moves.removals[marker]))
+        chance = 0.0 if marker is None else float(_sigmoid(self.moves.removals[marker]))
+        system = self.windows[-1].text.sides[ASSISTANT].text
+        return 0.0 if chance >= SLIGHT and keeps(system, self._user, item) else chance
 
     def _guesses(self, j: int, chances: Floats) -> Iterator[list[Guess]]:
         """What each of the likelier moves proposes, apart from keeping."""
@@ -96,8 +119,25 @@ class Proposer:
             return list(self.quoting.copied(slot.name, other.name, chance))
         if column >= columns.choices:
             return [self._choice(j, column - columns.choices, chance)]
-        values = {CLEAR: None, ANY: DONTCARE} | dict(enumerate(slot.answers or (), YES))
+        if column == ANY:
+            return self._indifference(j, chance)
+        values: dict[int, str | None] = {CLEAR: None}
+        values |= dict(enumerate(slot.answers or (), YES))
         return [Guess(values[column], chance, Evidence(self.quoting.turn))]
+
+    def _indifference(self, j: int, chance: float) -> list[Guess]:
+        """`dontcare`, unless the slot lists a value for that, or it is "any time after six"."""
+        slot, turn = self.outline.slots[j], self.quoting.turn
+        for choice in slot.choices:
+            if spelling_key(choice) in _NO_PREFERENCE:
+                return [Guess(choice, chance, Evidence(turn))]
+        message = self.windows[-1].text.source(USER, turn)
+        for start, end, *_ in slot.type.find(message.text) if slot.type.has_grammar else ():
+            if _ANY_BEFORE.before(folded(message.text), start):
+                phrase = self.quoting.quoted(slot.name, message, start, end, chance)
+                if phrase.qualifier in ("before", "after") and phrase.readings:
+                    return phrase.guesses()
+        return [Guess(DONTCARE, chance, Evidence(turn))]
 
     def _choice(self, j: int, marker: int, chance: float) -> Guess:
         """It quotes the words that spell it, if this window has any."""

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from slotwise.core.dialogue import Example, Exchange
 from slotwise.core.labels import Label, Labels, is_update
-from slotwise.core.ontology import Ontology, name_in_words
+from slotwise.core.ontology import Ontology
 from slotwise.models.incremental import wording
 from slotwise.values.mentions import Mentions
-from slotwise.values.text import DONTCARE
+from slotwise.values.text import DONTCARE, name_in_words
 
 _BEFORE = re.compile(r"\b(?:to|from|by|after|before|at|on|for|in the)\s$", re.IGNORECASE)
 _UNIT = re.compile(r"[ -][a-z]{4,}\b", re.IGNORECASE)

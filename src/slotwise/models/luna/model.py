@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from slotwise.core.ontology import Ontology, name_in_words
+from slotwise.core.ontology import Ontology
 from slotwise.errors import SlotwiseError
 from slotwise.models.encoder import Encoder
 from slotwise.models.known import KnownValues
@@ -21,6 +21,7 @@ from slotwise.models.luna.network import (
 )
 from slotwise.models.luna.settings import LunaSettings
 from slotwise.models.tokens import Tokenizer
+from slotwise.values.text import name_in_words
 
 LONGEST_VALUE = 30  # tokens
 
