@@ -65,6 +65,7 @@ def fewer_groups(weights: Tensor, moments: Tensor, count: int, size: int) -> tup
     """
     damping = DAMPING * moments.diag()[:-1].mean() * torch.eye(len(moments))
     inverse = torch.linalg.inv(moments + damping)
+    weights = weights.clone()
     groups = torch.arange(len(moments) - 1).view(-1, size)
     while len(groups) > count:
         blocks = torch.linalg.inv(inverse[groups[:, :, None], groups[:, None]])

@@ -57,12 +57,17 @@ class Network(nn.Module):
                 "The guided tracker needs an encoder of BERT's or RoBERTa's family."
             )
         self.encoder = encoder
-        if kept_heads and kept_heads > config.num_attention_heads:
-            raise SlotwiseError(f"kept_heads is over the encoder's {config.num_attention_heads}.")
-        self.head_count: int = kept_heads or config.num_attention_heads
-        self.attention_width: int = width // config.num_attention_heads * self.head_count
-        for layer in self.layers if kept_heads else ():
-            _keep_first_heads(layer, self.attention_width)
+        all_heads = config.num_attention_heads
+        self.head_count: int = kept_heads or all_heads
+        if self.head_count > all_heads:
+            raise SlotwiseError(
+                f"kept_heads is {kept_heads}, and the encoder has {all_heads} heads in a layer. "
+                "Lower it, or leave it out to keep them all."
+            )
+        self.attention_width: int = width // all_heads * self.head_count
+        if self.head_count < all_heads:
+            for layer in self.layers:
+                _keep_first_heads(layer, self.attention_width)
         self.first_upper: int = config.num_hidden_layers // 2
         self.upper_count: int = config.num_hidden_layers - self.first_upper
         self.attend = attend_flat  # the export has a fused form
@@ -213,7 +218,7 @@ class Network(nn.Module):
 
 
 def attend_flat(query: Tensor, key: Tensor, value: Tensor, bias: Tensor, heads: int) -> Tensor:
-    """Attention over [tokens, d] arrays, with a bias of [heads or 1, queries, keys]."""
+    """Attention over [tokens, a] arrays, with a bias of [heads or 1, queries, keys]."""
     queries, keys, values = (split_heads(each[None], heads) for each in (query, key, value))
     return attend(queries, keys, values, bias)[0]
 
