@@ -20,6 +20,7 @@ from slotwise.models.belief import Guess
 from slotwise.models.folder import open_folder
 from slotwise.models.guided import runtime, wording
 from slotwise.models.guided.arrays import CLEAR, KEEP, YES, Columns
+from slotwise.models.guided.choices import spelt_choices
 from slotwise.models.guided.export import InTorch, as_tensors
 from slotwise.models.guided.features import MarkerFlag
 from slotwise.models.guided.items import Items, with_changes
@@ -33,6 +34,7 @@ from slotwise.models.guided.settings import GuidedSettings
 from slotwise.models.guided.swaps import swapped
 from slotwise.models.guided.targets import steps_of
 from slotwise.models.windows import Source, windows_of_turn
+from slotwise.values.mentions import Mentions
 
 
 def ontology_of(**slots):
@@ -171,6 +173,14 @@ def marked(untrained, flag, *turns):
 def test_a_choice_is_spelt_whole_or_in_the_plural(untrained):
     said = marked(untrained, MarkerFlag.user_said, ("", "premium economy or sleepers"))
     assert said == ["premium economy", "sleeper"]
+
+
+def test_a_choice_that_only_overlaps_another_is_spelt(untrained):
+    ontology = ontology_of(pet={"values": ["fox", "red_fox", "fox cubs", "owls", "ox"]})
+    [slot] = Outline(ontology, untrained("guided").tokenizer).slots
+    text = "A red fox cub, an owl and a fox"
+    spelt = spelt_choices(slot, Mentions(text))
+    assert [text[a:b] for a, b in sorted(spelt)] == ["red fox", "fox cub", "owl", "fox"]
 
 
 def test_the_last_offer_stands_for_a_few_turns(untrained):

@@ -27,6 +27,11 @@ class Mentions:
                 ends[len(keys)] = end
         return keys, starts, ends
 
+    @property
+    def letters(self) -> str:
+        """A string that holds the `spelling_key` of every value that the text spells."""
+        return self._index[0]
+
     def expressions(self, slot_type: SlotType) -> tuple[Mention, ...]:
         """What the type finds in the text."""
         found = self._typed.get(slot_type)

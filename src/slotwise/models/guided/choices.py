@@ -1,10 +1,12 @@
 """Where a conversation spells a closed slot's choices. It is a hint to the network."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from slotwise.models.guided.outline import SlotOutline
 from slotwise.values.mentions import Mentions, Span
+from slotwise.values.text import spelling_key
 
 OFFER_LASTS = 4  # windows
 
@@ -23,14 +25,25 @@ Offers = Mapping[int, Offer]
 def spelt_choices(slot: SlotOutline, mentions: Mentions) -> dict[Span, int]:
     """The marker of the choice at each place. "Premium economy" does not also spell `economy`."""
     found: dict[Span, int] = {}
+    has_grammar, letters = slot.type.has_grammar, mentions.letters
     for value, marker in slot.choices.items():
+        if not (has_grammar or _stem(value) in letters):
+            continue
         words = value.replace("_", " ")
         spans = mentions.of(words, slot.type)
-        if not (spans or slot.type.has_grammar) and len(words) > 3:
+        if not (spans or has_grammar) and len(words) > 3:
             spans = mentions.of(words[:-1] if words.endswith("s") else f"{words}s")
         found |= dict.fromkeys(spans, marker)
-    return {span: marker for span, marker in found.items() if not _is_inside(span, found)}
+
+    reached = 0
+    for start, end in sorted(found, key=lambda span: (span[0], -span[1])):
+        if end <= reached:
+            del found[start, end]
+        reached = max(reached, end)
+    return found
 
 
-def _is_inside(span: Span, spans: Mapping[Span, int]) -> bool:
-    return any(other != span and other[0] <= span[0] and span[1] <= other[1] for other in spans)
+@lru_cache(maxsize=8192)
+def _stem(value: str) -> str:
+    """What a choice's singular and plural share. Most texts lack it, which is quick to see."""
+    return spelling_key(value.replace("_", " ").removesuffix("s"))

@@ -1,6 +1,7 @@
 """Other values in a dialogue's text and labels, so that a few dialogues teach more than theirs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from random import Random
 
 from slotwise.core.dialogue import Example, Exchange
@@ -13,6 +14,7 @@ from slotwise.values.mentions import Mentions, Span
 from slotwise.values.text import DONTCARE, spelling_key, words
 
 Pools = Mapping[str, Sequence[str]]
+Index = Callable[[str], Mentions]
 
 
 def pools_of(examples: Sequence[Example]) -> Pools:
@@ -23,14 +25,15 @@ def pools_of(examples: Sequence[Example]) -> Pools:
 
 def swapped(lesson: Lesson, outline: Outline, pools: Pools, share: float, random: Random) -> Lesson:
     """With that share of the slots of one value given other values, where the text spells them."""
+    index = cache(Mentions)  # a swap leaves most messages as they were
     for slot in outline.slots:
         if slot.many or slot.answers or slot.type.has_grammar or random.random() >= share:
             continue
         if slot.choices:
-            lesson = _with_choices_shuffled(lesson, slot, random)
+            lesson = _with_choices_shuffled(lesson, slot, index, random)
         elif pools.get(slot.name):
             for label in dict.fromkeys(_labels_of(lesson, slot.name)):
-                lesson = _with_another(lesson, label, random.choice(pools[slot.name]))
+                lesson = _with_another(lesson, label, random.choice(pools[slot.name]), index)
     return lesson
 
 
@@ -39,9 +42,9 @@ def _labels_of(lesson: Lesson, name: str) -> list[Label]:
     return [label for label in labels if label.value != DONTCARE]
 
 
-def _with_another(lesson: Lesson, label: Label, other: str) -> Lesson:
+def _with_another(lesson: Lesson, label: Label, other: str, index: Index) -> Lesson:
     """Every spelling of an open value becomes `other`, in every slot that has it."""
-    texts = [Mentions(text) for exchange in lesson.exchanges for text in exchange]
+    texts = [index(text) for exchange in lesson.exchanges for text in exchange]
     keys = set(map(spelling_key, label.accepted))
     holders = {name for state in lesson.labels for name in state if _has(state[name], keys)}
     if any(text.of(other) for text in texts) or any(_is_fixed(lesson.ontology, n) for n in holders):
@@ -65,11 +68,13 @@ def _is_fixed(ontology: Ontology, name: str) -> bool:
     return bool(slot_type.choices or slot_type.has_grammar or ontology.schema.slots[name].many)
 
 
-def _with_choices_shuffled(lesson: Lesson, slot: SlotOutline, random: Random) -> Lesson:
+def _with_choices_shuffled(
+    lesson: Lesson, slot: SlotOutline, index: Index, random: Random
+) -> Lesson:
     """Only if each labelled choice is spelt by its turn, and none is ever said in part."""
     values = {marker: value for value, marker in slot.choices.items()}
     texts = [text for exchange in lesson.exchanges for text in exchange]
-    spelt = [spelt_choices(slot, Mentions(text)) for text in texts]
+    spelt = [spelt_choices(slot, index(text)) for text in texts]
     for turn, state in enumerate(lesson.labels):
         so_far = {values[marker] for own in spelt[: 2 * turn + 2] for marker in own.values()}
         if slot.name in state and not set(state[slot.name].accepted) <= so_far | {DONTCARE}:
