@@ -28,4 +28,5 @@ if __name__ == "__main__":
     story = folders[0].config.training
     story["recipe"] += f", then averaged with {EARLIER:.0%} of an earlier stage"
     out.mkdir()  # so that no model is written over
-    print(save_model("guided", mean, story, list(slotwise.read(dev)), out))
+    scores = save_model("guided", mean, story, list(slotwise.read(dev)), out)
+    print(f"Dev joint goal accuracy: {scores.joint_goal_accuracy:.1%}")

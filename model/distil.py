@@ -96,7 +96,8 @@ def distil(teacher: Path, stage: Path, out: Path) -> None:
         "processes": 1,
         "recipe": RECIPE.name,
     }
-    print(save_model("guided", student, story, data.dev, out))
+    scores = save_model("guided", student, story, data.dev, out)
+    print(f"Dev joint goal accuracy: {scores.joint_goal_accuracy:.1%}")
     checkpoint.unlink()
 
 
