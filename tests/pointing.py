@@ -9,11 +9,12 @@ from slotwise.models.windows import Source
 
 
 def tracked(bundled, turns, slots):
-    """The last state. Each turn is a text, and the words that each slot points at."""
+    """The last state. A turn is a text, the words that each slot points at, and any question."""
     quoter = Quoter(Ontology(Schema(slots=slots), {}), bundled.folder.tokenizer)
     beliefs = (UNSET,) * len(slots)
-    for turn, (text, pointed) in enumerate(turns):
-        quoting, source = Quoting(quoter, beliefs, turn, {}, None), Source(text, "user", turn, "")
+    for turn, (text, pointed, *asked) in enumerate(turns):
+        quoting = Quoting(quoter, beliefs, turn, {}, None)
+        source = Source(text, "user", turn, "".join(asked))
         proposals = {}
         for name, words in pointed.items():
             start = text.index(words)

@@ -28,6 +28,12 @@ def test_a_party_is_added_up(bundled, text, pointed, total):
     assert tracked(bundled, [(text, {"party_size": pointed})], SLOTS)["party_size"].value == total
 
 
+def test_the_speaker_is_not_among_the_guests_that_they_bring(bundled):
+    slots = {"additional_guests": {"type": "number"}}
+    state = tracked(bundled, [("me and two friends", {"additional_guests": "two"})], slots)
+    assert state["additional_guests"].value == "2"
+
+
 def test_a_party_stays_apart_for_a_schema_that_counts_its_parts(bundled):
     slots = SLOTS | {"children": {"type": "number"}}
     state = tracked(bundled, [("2 adults and 3 kids", {"party_size": "2"})], slots)

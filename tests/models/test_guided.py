@@ -25,11 +25,16 @@ from slotwise.models.guided.export import InTorch, as_tensors
 from slotwise.models.guided.features import MarkerFlag
 from slotwise.models.guided.items import Items, with_changes
 from slotwise.models.guided.learner import GuidedLearner
-from slotwise.models.guided.list_wording import keeps, passes_over
+from slotwise.models.guided.list_wording import keeps, names_only
 from slotwise.models.guided.mistakes import Mistakes
 from slotwise.models.guided.outline import MAX_CHOICES, Outline
 from slotwise.models.guided.picks import Picks
-from slotwise.models.guided.rejection import doubted, is_rejection, lists_after_read_back
+from slotwise.models.guided.rejection import (
+    doubted,
+    is_bare_no,
+    is_rejection,
+    lists_after_read_back,
+)
 from slotwise.models.guided.settings import GuidedSettings
 from slotwise.models.guided.swaps import swapped
 from slotwise.models.guided.targets import steps_of
@@ -331,12 +336,28 @@ def test_a_date_is_doubted_though_it_was_read_back_in_other_words(untrained):
 
 def test_a_rejected_list_is_doubted_until_it_passes_or_changes(untrained):
     outline = Outline(ontology_of(toppings={"many": True}), untrained("guided").tokenizer)
-    message = Source("", "user", 1, answers="So that is ham?")
+    message = Source("Yes", "user", 1, answers="So that is ham?")
     lists = {0: Items((Guess("ham", 1.0, Evidence(0)),))}
     rejected = lists_after_read_back(outline, lists, message, None, is_rejected=True)
     assert with_changes(rejected[0], [], {}).answer().confidence < 0.6
     assert with_changes(rejected[0], [Guess("egg", 1.0, Evidence(2))], {}).answer().confidence == 1
     assert lists_after_read_back(outline, rejected, message, None, is_rejected=False) == lists
+    waiting = message._replace(text="Hang on")
+    assert lists_after_read_back(outline, rejected, waiting, None, is_rejected=False) == rejected
+
+
+@pytest.mark.parametrize(
+    ("question", "rejects"),
+    [
+        ("Four at 7 pm, right?", True),
+        ("Four at 7 pm. Did I get that right?", True),
+        ("Four at 7 pm. No allergies, right?", False),
+        ("Four at 7 pm. A table on the right?", False),
+        ("Four at 7 pm. Anything to correct?", False),
+    ],
+)
+def test_a_bare_no_rejects_only_when_asked_if_it_is_right(question, rejects):
+    assert is_bare_no(Source("No", "user", 1, answers=question)) == rejects
 
 
 def test_an_item_outlasts_many_slight_chances_of_removal():
@@ -347,9 +368,12 @@ def test_an_item_outlasts_many_slight_chances_of_removal():
 
 
 def test_wording_that_rules_out_a_change_to_a_list():
-    assert passes_over("A piano and a treadmill.", "pool_table")
-    assert not passes_over("The projector and the mic", "microphone")
-    assert not passes_over("Everything except the piano", "safe")
+    assert names_only("A piano and some pool tables.", ["piano", "pool_table"])
+    assert not names_only("Ham and a coke", ["ham"])
+    assert not names_only("Everything except the piano", ["piano"])
+    assert not keeps("", "Add onions and delete the ham", "ham")
+    assert not keeps("", "Also ditch the extra ham", "ham")
+    assert not keeps("So you want to get rid of the ham?", "Yes please", "ham")
     assert keeps("", "No olives. And extra ham too!", "ham")
     assert not keeps("", "Add egg instead of the ham", "ham")
     assert keeps("So that is ham. Correct?", "Oh, yes.", "ham")

@@ -42,3 +42,9 @@ def test_the_letters_of_the_last_name_leave_the_first(bundled):
     names = {FIRST: "Maria", LAST: "Garcia"}
     turns = ("Maria Garcia", names), ("G A R C I A", {FIRST: "G A R C I A"})
     assert state(bundled, *turns) == names
+
+
+@pytest.mark.parametrize(("asked", "company"), [("Your firm?", "B E L L"), ("Spell that?", None)])
+def test_letters_that_were_asked_for_fill_their_slot(bundled, asked, company):
+    turns = ("Bell", {LAST: "Bell"}), ("B E L L", {"company": "B E L L"}, asked)
+    assert state(bundled, *turns).get("company") == company

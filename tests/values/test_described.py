@@ -33,10 +33,41 @@ def read(name, words, description="", type="number"):
         ("vehicle_year", "", "'98", "1998"),
         ("year", "", "eight", "8"),
         ("visits_per_year", "", "24", "24"),
+        ("trips_last_year", "", "20", "20"),
+        ("birth_year", "", "35", "1935"),
+        ("expiry_year", "Two digits", "28", "28"),
+        ("year_built", "", "20 years ago", "20"),
+        ("nights", "", "2 nights, sorry, 3", "3"),
+        ("minutes", "", "2 hours, sorry, 3", "2 hours, sorry, 3"),
+        ("hours", "", "an hour and a half", "1.5"),
+        ("leave_days", "", "two weeks", "two weeks"),
+        ("leave_days", "", "3 days", "3"),
+        ("weight_kg", "", "4 grams", "0.004"),
+        ("weight_kg", "", "two pounds and a half", "1.13"),
+        ("weight_kg", "", "5 pounds, sorry, 6", "2.72"),
+        ("weight_kg", "", "154 pounds and 6 foot", "69.85"),
+        ("height_cm", "", "5 feet, 10 inches", "5 feet, 10 inches"),
+        ("height_cm", "", "1 metre eighty", "1 metre eighty"),
     ],
 )
 def test_a_number_is_in_its_slots_unit(name, description, words, value):
     assert read(name, words, description).value == value
+
+
+def test_the_second_part_of_a_measure_is_not_taken_for_the_whole():
+    height = Schema(slots={"height_cm": {"type": "number"}}).build_types()["height_cm"]
+    assert height.at("5 foot 10 inches", 7, 9).value == "5 foot 10 inches"
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("It was damaged on Saturday", "2027-02-27"),
+        ("That was taken how about Saturday", "2027-03-06"),
+    ],
+)
+def test_a_verb_puts_only_its_own_date_in_the_past(text, day):
+    assert read("day", text, type="date").value == day
 
 
 def test_a_number_in_the_slots_own_unit_is_quoted_alone():
@@ -49,6 +80,7 @@ def test_a_number_in_the_slots_own_unit_is_quoted_alone():
         ("incident_date", "", "2027-02-27"),
         ("day", "When the order was placed", "2027-02-27"),
         ("day", "Day to repair the accident damage", "2027-03-06"),
+        ("day", "Pickup date for the order that was placed", "2027-03-06"),
         ("expected_birth_date", "", "2027-03-06"),
     ],
 )

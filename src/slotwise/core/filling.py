@@ -81,6 +81,8 @@ class Filling:
         slot_type = self._ontology.types[leaf.name]
         if text in leaf.members:
             return leaf.members[text]
+        if leaf.layout and _is_written_as(leaf.layout, text):  # 05/03/2027, with no locale
+            return _as_text(leaf, slot_type, text)
         if not leaf.is_guessed and (fault := slot_type.fault(text, self._today)):
             raise _Refused(fault)
         if leaf.python is str:
@@ -182,11 +184,18 @@ def _as_text(leaf: Leaf, slot_type: SlotType, text: str) -> str:
     return text
 
 
+def _is_written_as(layout: str, text: str) -> bool:
+    try:
+        return datetime.strptime(text, layout).strftime(layout) == text
+    except ValueError:
+        return False
+
+
 def _other_forms(leaf: Leaf, slot_type: SlotType, text: str) -> Iterator[str]:
     pattern = leaf.limits.get("pattern")
     for form in slot_type.other_forms(text) if slot_type.is_value(text) else ():
         yield form
-        if pattern and form.isdecimal() and (laid_out := patterns.laid_out(form, pattern)):
+        if pattern and (laid_out := patterns.laid_out(form, pattern)):
             yield laid_out
 
 

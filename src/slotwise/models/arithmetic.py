@@ -26,6 +26,10 @@ _OTHERS = rf"({_COUNT}) (?:other people|others|friends?|colleagues?|co-?workers?
 _WITH_ME = re.compile(
     rf"\b(?:me|myself),? (?:and|plus|\+) {_OTHERS}\b|{_OTHERS} and (?:me|myself)\b", re.I
 )
+_BESIDES_ME = (
+    r"additional|extra|other|plus|besides|bring(?:ing)?|accompanying|excluding"
+    r"|not (?:counting|including)"
+)
 _CHANGE = re.compile(rf"({_COUNT}) (more|extra|fewer|less) ([a-z]{{3,20}})\b", re.I)
 _NOT_MEANT = re.compile(r"\b(?:no|not|never|how much|what if|cost|price)\b|n[’']t\b", re.I)
 _OFFSET = re.compile(rf"(?:({_COUNT}) days?|\bday) (after|before) ({'|'.join(WEEKDAYS)})\b", re.I)
@@ -54,10 +58,11 @@ def _total(quoting: Quoting, beliefs: list[Belief], party: re.Match[str]) -> dic
 
 
 def _with_speaker(quoting: Quoting, beliefs: list[Belief], party: re.Match[str]) -> dict[int, str]:
-    """A head count that took the five of "me and five friends"."""
+    """A head count that took the five of "me and five friends", unless it is of the others."""
     others = _number(party[1] or party[2])
     taken = [j for j in _counting(quoting.quoter.ontology, _ANYONE) if _is_new(quoting, beliefs, j)]
-    return {j: str(others + 1) for j in taken if beliefs[j][0].value == str(others)}
+    counted = [j for j in taken if j not in _counting(quoting.quoter.ontology, _BESIDES_ME)]
+    return {j: str(others + 1) for j in counted if beliefs[j][0].value == str(others)}
 
 
 def _changed(quoting: Quoting, beliefs: list[Belief], change: re.Match[str]) -> dict[int, str]:

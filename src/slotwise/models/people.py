@@ -14,13 +14,14 @@ DIVIDED = 0.7  # the chance that a whole name has one first name, and the rest i
 _FIRST = re.compile(r"\b(?:(?:first|given) ?name|forename)\b", re.IGNORECASE)
 _LAST = re.compile(r"\b(?:(?:last|family) ?name|surname)\b", re.IGNORECASE)
 _BOTH = re.compile(r"\b(?:first and last|full name)\b", re.IGNORECASE)
+_SPELL = re.compile(r"\bspel[lt]", re.IGNORECASE)
 _PARTICLES = frozenset("al bin da de del della di dos du el la le mac st st. van von".split())
 _TITLE = re.compile(r"(?:mr|mrs|ms|miss|mx|dr|doctor|prof|professor|rev)\.? ", re.IGNORECASE)
 
 
 def share_names(quoting: Quoting, beliefs: list[Belief], message: Source) -> None:
     """Change the `beliefs` that the network gave for the user's `message`."""
-    _return_spellings(quoting, beliefs)
+    _return_spellings(quoting, beliefs, message)
     ontology = quoting.quoter.ontology
     for first, last in _pairs(tuple(ontology.names)):
         if not any(ontology.schema.slots[ontology.names[j]].many for j in (first, last)):
@@ -29,16 +30,17 @@ def share_names(quoting: Quoting, beliefs: list[Belief], message: Source) -> Non
             _divide(quoting, beliefs, message, first, last)
 
 
-def _return_spellings(quoting: Quoting, beliefs: list[Belief]) -> None:
-    """The letters of "Smyth, S-M-Y-T-H" are no free text. Beside the name, they are no code."""
+def _return_spellings(quoting: Quoting, beliefs: list[Belief], message: Source) -> None:
+    """The letters of "Smyth, S-M-Y-T-H" are no code or free text, unless that was asked for."""
     ontology = quoting.quoter.ontology
     kinds = [ontology.types[name].name for name in ontology.names]
     people = [k for k, kind in enumerate(kinds) if kind == "name"]
+    if "?" in message.answers and not _SPELL.search(f"{message.answers} {message.text}"):
+        people = [k for k in people if _new(quoting, beliefs, k)]
     for j, kind in enumerate(kinds):
-        if kind in ("text", "code") and _new(quoting, beliefs, j):
-            owners = [k for k in people if kind == "text" or _new(quoting, beliefs, k)]
-            if any(_spells(beliefs[j], beliefs[k]) for k in owners):
-                beliefs[j] = quoting.beliefs[j]
+        is_new = kind in ("text", "code") and _new(quoting, beliefs, j)
+        if is_new and any(_spells(beliefs[j], beliefs[k]) for k in people):
+            beliefs[j] = quoting.beliefs[j]
 
 
 def _spells(letters: Belief, name: Belief) -> bool:
@@ -76,17 +78,20 @@ def _new(quoting: Quoting, beliefs: list[Belief], j: int) -> str | None:
 def _divide(
     quoting: Quoting, beliefs: list[Belief], message: Source, first: int, last: int
 ) -> None:
-    """Give each of the two slots its part of a whole name that either has just taken."""
+    """Give each of the two slots its part of a whole name that either has taken from the user."""
     given, family = _new(quoting, beliefs, first), _new(quoting, beliefs, last)
+    taker, other = (first, last) if given else (last, first)
+    if beliefs[taker][0].evidence.role != "user":
+        return
     if given and family and given != family:
         if family.startswith(f"{given} "):
             _cut(quoting, beliefs, last, beliefs[last][0], family.removeprefix(f"{given} "))
         elif given.endswith(f" {family}"):
             _cut(quoting, beliefs, first, beliefs[first][0], given.removesuffix(f" {family}"))
         return
-    taker, other = (first, last) if given else (last, first)
-    whole, is_in_both = given or family or "", given == family
-    if not is_in_both and (beliefs[other][0].value or _speaks_of_one_part(message)):
+    whole = given or family or ""
+    may_be_one_part = beliefs[other][0].value or _speaks_of_one_part(message)
+    if "," in whole or (given != family and may_be_one_part):
         return
     title = _TITLE.match(whole)
     head, _, rest = whole[title.end() if title else 0 :].partition(" ")

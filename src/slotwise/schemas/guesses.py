@@ -24,7 +24,7 @@ _NAME_ENDINGS = {
     r"|(?:(?:tele)?phone|mobile|cell|contact|callback) ?(?:number|num|no)",
     "name": rf"(?:{_PERSON}) ?name|surname|forename",
     "code": r"zip|(?:zip|post|postal) ?code|sku|vin|iban|licen[cs]e plate|plate number"
-    r"|ssn|pin|last ?(?:4|four)(?: digits)?"
+    r"|ssn|(?:^|(?:card|account|security) )pin|last ?(?:4|four)(?: digits)?"
     rf"|(?:{_NUMBERED}) (?:id|number|num|no|code|ref|reference)",
     "date": r"date|dob|birthday|birthdate|date of \w+",
     "time": r"time",
@@ -45,8 +45,9 @@ _WRITTEN_AS = {
     "date": r"YYYY-MM-DD(?! HH)",
     "time": r"(?<!DD )HH:MM(?!:| ?\(?AM)",
 }
-_OTHER_DATE = re.compile(r"\b(?:MM([-/.])DD\1|DD([-/.])MM\2)YY(?:YY)?\b(?! HH)", re.IGNORECASE)
-_WITH_SECONDS = re.compile(r"(?<!DD )(?<!YY )\bHH:MM:SS\b(?! ?\(?AM)", re.IGNORECASE)
+_OTHER_DATE = re.compile(r"\b(?:MM([-/.])DD\1|DD([-/.])MM\2)YY(?:YY)?\b", re.IGNORECASE)
+_NOT_ONE_DATE = re.compile(r"YY.*\bDD\b|\bHH\b|\b(?:dates|range)\b", re.IGNORECASE)
+_WITH_SECONDS = re.compile(r"(?<!DD )\bHH:MM:SS\b(?! ?\(?AM)", re.IGNORECASE)
 _DIRECTIVES = {"YYYY": "%Y", "YY": "%y", "MM": "%m", "DD": "%d"}
 _FREE = re.compile(r"\\[wWSDp]|(?<!\\)\.|\[\^|@")  # in a pattern: any letter or character
 
@@ -74,11 +75,17 @@ def stated_type(key: str, description: str, pattern: str | None) -> str | None:
     return None
 
 
-def stated_layout(description: str) -> tuple[str, str] | None:
-    """The type and `strftime` format of a string described by another form than the type's own."""
-    if form := _OTHER_DATE.search(description):
+def stated_layout(named: str | None, description: str) -> tuple[str, str] | None:
+    """The type and `strftime` format of a string described by another form than the type's own.
+
+    `HH:MM:SS` may be a length of time, so the name has to say a time too.
+    """
+    form = _OTHER_DATE.search(description)
+    if form and not _NOT_ONE_DATE.search(description):
         return "date", re.sub("YYYY|YY|MM|DD", lambda part: _DIRECTIVES[part[0]], form[0].upper())
-    return ("time", "%H:%M:%S") if _WITH_SECONDS.search(description) else None
+    if named == "time" and not form and _WITH_SECONDS.search(description):
+        return "time", "%H:%M:%S"
+    return None
 
 
 def is_code(pattern: str) -> bool:
@@ -93,11 +100,11 @@ def is_code(pattern: str) -> bool:
     return has_digits or "A-Z" in pattern
 
 
-def is_extension(pattern: str) -> bool:
-    """Whether a pattern takes a few digits, and too few for a phone number."""
-    matches = patterns.matcher(pattern)
-    lengths = [length for length in range(1, 16) if matches("5" * length)]
-    return bool(lengths) and max(lengths) < SHORTEST
+def is_short_number(pattern: str) -> bool:
+    """Whether a pattern takes only an extension, or a phone number without its area code."""
+    samples = ["555-5555", *("5" * length for length in range(1, 16))]
+    lengths = [sample.count("5") for sample in filter(patterns.matcher(pattern), samples)]
+    return bool(lengths) and max(lengths) <= SHORTEST
 
 
 def named_type(key: str, description: str) -> str | None:

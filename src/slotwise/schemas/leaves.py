@@ -117,12 +117,12 @@ def _text(node: Node, key: str, description: str, may_guess: bool) -> Reading:
     if not may_guess:
         return reading
     named = guesses.named_type(key, description)
-    if laid_out := guesses.stated_layout(description):
+    if iso := guesses.stated_type(key, description, pattern):
+        reading.slot = {"type": iso}
+    elif laid_out := guesses.stated_layout(named, description):
         stated, reading.leaf["layout"] = laid_out
         reading.slot = {"type": stated}
-    elif iso := guesses.stated_type(key, description, pattern):
-        reading.slot = {"type": iso}
-    elif named == "phone" and not (pattern and guesses.is_extension(pattern)):
+    elif named == "phone" and not (pattern and guesses.is_short_number(pattern)):
         reading.slot, reading.leaf["is_guessed"] = {"type": named}, True
     elif "pattern" in reading.slot:
         reading.slot["type"] = "code"

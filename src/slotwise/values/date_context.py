@@ -25,9 +25,9 @@ _FOLLOWING = Grammar(rf"following~(?P<weekday>{WEEKDAY})")
 _LASTING = Grammar(r"(?:\b(?:for|every|pounds|dollars)|\d)~\Z")
 _HAPPENED = Grammar(
     r"""\b(?:born|happened|bought|purchased|ordered|paid|charged|started|began|since|arrived|came
-    |noticed|placed|stolen|lost|broke|went|sent|received|expired|took|occurred|crashed
-    |(?:was|were|got)~(?:broken|damaged|hit|injured|installed|serviced|taken))\b
-    (?:~(?!(?:and|but|so|can|could|need|want|for|by|until)\b)[\w']+){0,4}~\Z"""
+    |noticed|placed|stolen|lost|broke|went|sent|received|expired|took|occurred)\b
+    (?:~(?!(?:and|but|so|can|could|need|want|for|by|until)\b)[\w']+){0,4}~\Z
+    |\b(?:crashed|(?:was|were|got)~(?:broken(?:~into)?|damaged|hit|injured))~on~(?:the~)?\Z"""
 )
 
 

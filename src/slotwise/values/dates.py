@@ -25,8 +25,9 @@ _OTHER_SENSE = Grammar(
 _EVENT = "(?:birth|incident|accident|loss|injury|onset)"
 _PAST_NAME = re.compile(rf"\b(?:{_EVENT} ?date|date of {_EVENT}|dob|born)$")
 _PAST_DESCRIPTION = re.compile(
-    rf"^(?:the |\w+'s )?date of {_EVENT}\b|\b(?:when|date|day)\b[^,.;]*"
-    r"\b(?:happened|occurred|(?:was|were) (?:born|bought|purchased|placed|lost|stolen|last))\b"
+    rf"^(?:the |\w+'s )?date of {_EVENT}\b"
+    r"|^(?:the )?(?:when|(?:date|day)(?: when| that| on which)?) (?:it|(?:the|their)(?: \w+){1,2})"
+    r" (?:happened|occurred|(?:was|were) (?:born|bought|purchased|placed|lost|stolen|last))\b"
 )
 _YET_TO_COME = re.compile(r"\b(?:due|expected|will)\b")
 HAPPENED = 200  # how much more a past day weighs, for something that has happened

@@ -6,7 +6,10 @@ from slotwise.values.readings import NO_CONTEXT, Context, Mention, Readings, sur
 from slotwise.values.slot_type import SlotType
 
 # What may follow the rest of a value. The 9 of "9 Elm Court" is none.
-_AFTER_THE_REST = Grammar(r"(?!~?[a-z])|~(?:please|thanks?|and|is|that'?s|sorry|i|at~the~end)\b")
+_AFTER_THE_REST = Grammar(
+    r"""(?!~?[a-z])|~(?:please|thanks?|and|but|so|then|is|was|that|thats|it|its|sorry|i|my|yes
+    |yeah|ok|okay|right|uh|um|er|did|do|can|could|(?:at|on)~the~end)\b"""
+)
 
 
 class Identifier(SlotType):

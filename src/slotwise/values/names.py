@@ -131,7 +131,8 @@ def invented_word(random: Random) -> str:
 def spells(text: str, name: str) -> bool:
     """Whether the text is only the letters of this name or of a word of it, one by one."""
     letters = folded(text)
-    return bool(_LETTERS.regex.fullmatch(letters) and _respelt(name, _spelt(letters)))
+    words = [re.sub(r"[\W_]", "", word) for word in name.lower().split()]
+    return bool(_LETTERS.regex.fullmatch(letters)) and _spelt(letters) in (*words, "".join(words))
 
 
 def _spelt(letters: str) -> str:

@@ -18,7 +18,13 @@ from slotwise.values.readings import NO_CONTEXT, Context, Mention, Readings, sur
 
 _VALUE = re.compile(r"(?!-0\Z)-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]{0,30}[1-9])?")
 _HALF_MORE = Grammar(r"~[a-z]+~and~a~half\b")  # "two kilos and a half"
-_YEAR = re.compile(r"(?<!per )(?<!school )(?<!study )\byear$|^year (?:built|made|of birth)")
+_YEAR = re.compile(r"\byear$|^year (?:built|made|of birth)")
+_NO_CALENDAR_YEAR = re.compile(
+    r"\b(?:per|a|each|every|this|last|next|past|previous|prior|the|in|one|first|school|study) year$"
+)
+_TWO_DIGITS = re.compile(r"\b(?:(?:two|2)[ -]digits?|yy)\b")
+_PAST_YEAR = re.compile(r"\b(?:birth|built|made)\b")
+_NO_YEAR_AFTER = Grammar(r"~(?:years?\b|yrs?\b|\d)|'?s\b")  # "20 years ago", "20 19", "the 90s"
 _SHORT_YEAR = Grammar(r"(?:\b(?:0|(?:oh?|zero)[ -])|')\w+\Z")  # "oh eight", "'08"
 GRADES = 13  # "year 8" may be a class at school
 
@@ -29,8 +35,13 @@ class Number(Ordered):
     takes_unit = True
 
     def described(self, name: str, description: str) -> Self:
-        unit, is_year = units.unit_of(name, description), bool(_YEAR.search(name))
-        return replace(self, options=replace(self.options, unit=unit, is_year=is_year))
+        is_year = bool(_YEAR.search(name))
+        if _NO_CALENDAR_YEAR.search(name) or _TWO_DIGITS.search(description):
+            is_year = False
+        is_past = is_year and bool(_PAST_YEAR.search(name))
+        unit = units.unit_of(name, description)
+        options = replace(self.options, unit=unit, is_year=is_year, is_past=is_past)
+        return replace(self, options=options)
 
     def scan(self, text: str) -> Iterator[Mention]:
         text, reached = folded(text), 0
@@ -56,20 +67,14 @@ class Number(Ordered):
 
     def in_context(self, mention: Mention, text: str, context: Context = NO_CONTEXT) -> Mention:
         number = super().in_context(mention, text, context)
-        if not self.options.unit:
-            return number
-        length = units.length_of_time(self.options, text, mention.start, mention.end, context)
-        converted = length or units.measure(self.options, text, number)
-        return converted if converted and converted.value != number.value else number
+        return units.converted(self, text, mention, number, context)
 
     def weigh(self, text: str, found: tuple[Mention, ...], at: int, context: Context) -> Readings:
         """A year of two digits gets its century."""
-        value = found[at].value
-        if not (self.options.is_year and value.isdecimal() and len(value) <= 2):
+        if not (self.options.is_year and _is_short_year(text, found[at])):
             return super().weigh(text, found, at, context)
-        if int(value) <= GRADES and not _SHORT_YEAR.before(text, found[at].end):
-            return super().weigh(text, found, at, context)
-        latest = context.today.year + 15 if context.today else 2040
+        value, this_year = found[at].value, context.today.year if context.today else 2025
+        latest = this_year if self.options.is_past else this_year + 15
         year = latest - (latest - int(value)) % 100
         years = weighed([(str(year), 1), (str(year - 100), 0.1), (value, 0.1)])
         return self.within_limits(years, context.today)
@@ -130,3 +135,10 @@ def amount_in_digits(worth: Decimal, random: Random, locale: str | None) -> str:
     if conventions(locale).decimal_mark == ",":
         return f"{worth:f}".replace(".", ",")
     return f"{worth:,f}" if random.random() < 0.5 else f"{worth:f}"
+
+
+def _is_short_year(text: str, mention: Mention) -> bool:
+    value = mention.value
+    if not value.isdecimal() or len(value) > 2 or _NO_YEAR_AFTER.after(text, mention.end):
+        return False
+    return int(value) > GRADES or bool(_SHORT_YEAR.before(text, mention.end))

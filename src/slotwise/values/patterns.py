@@ -12,7 +12,6 @@ _ATOM = re.compile(
     r"(?P<atom>\[[^]]+\]|\\.|[^(){}|?*+])(?:\{(?P<least>\d+)(?:,(?P<most>\d*))?\}|(?P<sign>[?*+]))?"
 )
 _CHARACTERS = string.ascii_uppercase + string.digits + "- ./"
-_MARKS = "+()"
 
 
 @lru_cache(maxsize=256)
@@ -29,10 +28,11 @@ def matcher(pattern: str) -> Callable[[str], bool]:
     return validator.isinstance_python
 
 
-def laid_out(digits: str, pattern: str) -> str | None:
-    """The digits with the marks that a pattern puts around them, if it has a place for each."""
-    sample = _example(pattern, Random(0), _CHARACTERS + _MARKS)
-    if not sample or len(re.findall(r"\d", sample)) != len(digits):
+def laid_out(number: str, pattern: str) -> str | None:
+    """A phone number with a pattern's marks, if that has a place for each digit and any plus."""
+    digits, has_plus = re.findall(r"\d", number), number.startswith("+")
+    sample = _example(pattern, Random(0), _CHARACTERS + ("+()" if has_plus else "()"))
+    if not sample or len(re.findall(r"\d", sample)) != len(digits) or has_plus != ("+" in sample):
         return None
     each = iter(digits)
     return re.sub(r"\d", lambda _: next(each), sample)

@@ -91,16 +91,23 @@ class Phone(Identifier):
         return (text[0] == "+" or not self._region) and _number(text, self._region) == text
 
     def other_forms(self, value: str) -> Iterator[str]:
-        """Without its plus and, within the locale's country, as it is dialled there."""
+        """Itself, as it is dialled in the locale's country, and without its plus.
+
+        A foreign number keeps the plus if it would pass for a local one without it.
+        """
         import phonenumbers
 
-        yield value.removeprefix("+")
+        yield value
         country = phonenumbers.country_code_for_region(self._region) if self._region else None
         if value.startswith(f"+{country}"):
             number = phonenumbers.parse(value)
             national = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.NATIONAL)
             yield re.sub(r"\D", "", national)
             yield national
+        digits = value.removeprefix("+")
+        local = _number(digits, self._region)
+        if local in (value, digits) or not self.is_value(local):
+            yield digits
 
     def invent(
         self, like: str, words: Sequence[str], random: Random, today: date | None = None

@@ -23,7 +23,7 @@ class Options:
     pattern: str | None = None
     unit: str | None = None  # of a number
     is_year: bool = False  # a number that names a year
-    is_past: bool = False  # a date of something that has happened
+    is_past: bool = False  # a date or a year of something that has happened
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,11 @@ LETTER_NAMES = {
 _SOUNDED = {word: word[0] for word in "bee cee dee gee jay kay pee tee vee zed zee".split()}
 _SOUNDED |= {"aitch": "h", "haitch": "h", "eff": "f", "ess": "s", "ex": "x", "el": "l", "em": "m"}
 LETTER_NAMES |= _SOUNDED
+# These are letters only among spoken characters: "ee 1234" is typed, and "why" is a word.
+_LIKE_TYPED = {"ay": "a", "ee": "e", "ell": "l", "en": "n", "ar": "r", "wye": "y"}
+_LIKE_WORDS = {"aye": "a", "see": "c", "sea": "c", "eye": "i", "pea": "p", "cue": "q"}
+_LIKE_WORDS |= {"queue": "q", "tea": "t", "you": "u", "why": "y"}
+_UNSURE = _LIKE_TYPED | _LIKE_WORDS
 _MARKS = {"dash": "-", "hyphen": "-", "slash": "/"}
 OH = "°"  # stands for a spoken "oh", which is a zero unless a pattern wants a letter
 
@@ -30,6 +35,7 @@ _PIECE = Grammar(
       (?:(?:capital|letter)~)?(?:(?P<times>double|triple|treble)[ -])?
       (?: (?P<spelt>[a-z])(?:,?~(?:as~in|like)~[a-z]+|~(?:for|as)~(?P=spelt)[a-z]+)
         | (?:{either(_SOUNDED)}~(?:for|as~in)~)?(?P<name>{either(LETTER_NAMES)})
+        | (?P<unsure>{either(_UNSURE)})
         | (?P<oh>oh|o)
         | (?P<letter>[a-z])
         | (?={ONSET})(?P<number>{UNIT}~hundred~and~{BELOW_100}|{BELOW_100}~hundred
@@ -52,6 +58,11 @@ _HOMOPHONES = {"for": "4", "won": "1", "ate": "8", "too": "2"}
 _DIGIT_WORD = Grammar(
     rf"~(?:{UNIT}|oh|zero|double|triple)\b(?!~(?:{THINGS}|hundred|thousand|[ap]\.?~?m)\b)"
 )
+_SPOKEN_NEXT = Grammar(
+    rf""",?~(?:[b-hj-z]|{either([*LETTER_NAMES, *_LIKE_TYPED])}|{BELOW_100}|oh|zero|double|triple)
+    (?![\w'])(?!~{THINGS}\b)"""
+)
+_MESSAGE_END = re.compile(r"[. ]*\Z")
 _COUNTED = Grammar(rf"~{THINGS}\b")
 _VERB = Grammar(r"~(?:need|want|have|had|am|was|think|just|can|would|will|do|did|got|also|mean)\b")
 _HYPHENATED = re.compile(r"-\d")
@@ -99,6 +110,10 @@ def is_shouted(text: str) -> bool:
 def _piece(match: re.Match[str], run: Run, capitals: bool) -> Piece | None:
     """None for a word that is surely no part of a value."""
     (start, end), word = match.span(), match["word"]
+    if match["unsure"] and (capitals or not _is_letter(match, run)):
+        if match["times"]:
+            return None
+        word = match["unsure"]
     if word in _HOMOPHONES and _is_among_digits(match, run):
         return Piece(start, end, _HOMOPHONES[word], "spoken")
     if word:
@@ -113,6 +128,19 @@ def _piece(match: re.Match[str], run: Run, capitals: bool) -> Piece | None:
     return Piece(
         start, end, characters, "typed" if match["typed"] and not match["times"] else "spoken"
     )
+
+
+def _is_letter(match: re.Match[str], run: Run) -> bool:
+    """Whether an "ee" or a "why" stands among characters that are said one at a time."""
+    text, end = match.string, match.end()
+    gap = text[run[-1].end : match.start()] if run else ""
+    follows = gap in (" ", ", ") and run[-1].kind == "spoken"
+    leads = bool(_SPOKEN_NEXT.after(text, end))
+    if match["unsure"] in _LIKE_TYPED or match["times"]:
+        return follows or leads
+    is_under_way = follows and len(run) > 1 and run[-2].kind == "spoken"
+    is_under_way = is_under_way and run[-1].characters != "i"  # "oh I see"
+    return is_under_way and gap == " " and (leads or bool(_MESSAGE_END.match(text, end)))
 
 
 def _is_among_digits(match: re.Match[str], run: Run) -> bool:
@@ -137,8 +165,12 @@ def _joins(last: Piece, gap: str, piece: Piece, over_commas: bool) -> bool:
 def _characters(match: re.Match[str]) -> str:
     if match["mark"]:
         return _MARKS[match["mark"]]
+    if (match["times"], match["unsure"]) == ("double", "you"):
+        return "w"
     if match["number"]:
         once = str(count(match["number"]))
+    elif match["unsure"]:
+        once = _UNSURE[match["unsure"]]
     elif match["name"]:
         once = LETTER_NAMES[" ".join(match["name"].split())]
     else:

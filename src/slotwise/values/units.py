@@ -1,13 +1,15 @@
 """A number said in another unit than its slot's: "two hours", for a length in minutes."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
+from itertools import pairwise
 
 from slotwise.values.amounts import plain
 from slotwise.values.durations import Duration, lengths_of
 from slotwise.values.grammar import Grammar, either, folded
 from slotwise.values.readings import Context, Mention, sure, weighed
-from slotwise.values.slot_type import Options
+from slotwise.values.slot_type import Options, SlotType
 
 # Each unit's kind, its size, and its words. Only units of one kind convert exactly.
 _UNITS = {
@@ -15,6 +17,7 @@ _UNITS = {
     "minute": ("clock", "60", "minutes mins"),
     "hour": ("clock", "3600", "hours hrs"),
     "day": ("days", "1", "days nights"),
+    "workday": ("days", "1", ""),
     "week": ("days", "7", "weeks"),
     "month": ("months", "1", "months"),
     "year": ("months", "12", "years yrs"),
@@ -38,12 +41,14 @@ _OF_TIME = ("clock", "days", "months")
 
 _WORD = either(_BY_WORD)
 _IN_NAME = re.compile(rf"\b({_WORD})$")
-_IN_DESCRIPTION = re.compile(rf"(?:\b(?:in|number of|how many) |\()({_WORD})\b")
+_IN_DESCRIPTION = re.compile(rf"(?:\b(?:in|number of|how many) |\((?=\w+\)))({_WORD})\b")
+_OF_WORK = re.compile(r"\b(?:work|working|business|leave|sick|pto|vacation|holiday|off)\b")
 _NO_PLAIN_UNIT = re.compile(r"\b(?:per|square|sq|cubic|(?:a|each) (?:day|week|month|year))\b")
-_SAID = Grammar(
-    rf"(?:-|~?)(?P<unit>{_WORD})\b(?P<rest>~(?:and~)?(?:\d+|one|two|three|four|five|six|seven"
-    r"|eight|nine|ten|eleven|twelve|thirteen|a~half)\b)?"
-)
+_SAID = Grammar(rf"(?:-|~?)(?<![a-z])(?P<unit>{_WORD})\b")
+_BETWEEN_PARTS = Grammar(rf"(?:-|~?){_WORD}(?:(?P<space>~)|,~|,?~and~)")
+_WITH_BARE_REST = ("foot", "stone", "metre")  # "5 foot 10"
+_NEXT_SMALLER = {"foot": "inch", "stone": "pound", "pound": "ounce"}
+_NEXT_SMALLER |= {"metre": "centimetre", "kilogram": "gram"}
 _NUMBER = re.compile(r"-?[0-9]{1,12}(?:\.[0-9]{1,8})?")
 
 
@@ -53,7 +58,26 @@ def unit_of(name: str, description: str) -> str | None:
         return None
     words = _IN_NAME.findall(name) + _IN_DESCRIPTION.findall(description)
     units = {_BY_WORD[word] for word in words}
+    if units == {"day"} and _OF_WORK.search(f"{name} {description}"):
+        return "workday"
     return units.pop() if len(units) == 1 else None
+
+
+def converted(
+    slot_type: SlotType, text: str, own: Mention, number: Mention, context: Context
+) -> Mention:
+    """A number in its slot's unit. `own` is as it was found, and `number` is that in context."""
+    options = slot_type.options
+    if not options.unit:
+        return number
+    if _KINDS[options.unit] not in _OF_TIME:
+        return _measure(options.unit, folded(text), slot_type.find(text), own, number)
+    length = length_of_time(options, text, own.start, own.end, context)
+    if not length or length.value in (own.value, number.value):
+        return number
+    if number.end > length.end:  # "2 hours, sorry, 3"
+        return _as_words(text, length.start, number.end)
+    return length
 
 
 def length_of_time(
@@ -67,32 +91,58 @@ def length_of_time(
     said = duration.at(text, start, end, Context(offer=context.offer))
     if not (said and all(duration.is_value(value) for value, _ in said.readings)):
         return None
-    converted = []
+    readings = []
     for value, weight in said.readings:
         lengths = lengths_of(value)
-        if any(_KINDS[each] != _KINDS[unit] for each in lengths):  # "ten weeks", in years
-            return said._replace(readings=sure(folded(text[said.start : said.end])))
+        is_inexact = any(_KINDS[each] != _KINDS[unit] for each in lengths)  # weeks, in years
+        if is_inexact or (unit == "workday" and "week" in lengths):
+            return _as_words(text, said.start, said.end)
         worth = sum((length * _SIZES[each] for each, length in lengths.items()), Decimal(0))
-        converted.append((_in_unit(worth, unit), weight))
-    return said._replace(readings=weighed(converted))
+        readings.append((_in_unit(worth, unit), weight))
+    return said._replace(readings=weighed(readings))
 
 
-def measure(options: Options, text: str, number: Mention) -> Mention | None:
-    """The number in the slot's unit, if another unit of weight or length follows it."""
-    unit, said = options.unit, _SAID.after(folded(text), number.end)
-    if not (unit and said) or _KINDS[unit] in _OF_TIME:
-        return None
-    other = _BY_WORD[said["unit"]]
-    if other == unit or _KINDS[other] != _KINDS[unit]:
-        return None
-    whole = number._replace(end=said.end())
-    if said["rest"] or not all(_NUMBER.fullmatch(value) for value, _ in number.readings):
-        return whole._replace(readings=sure(folded(text[whole.start : whole.end])))  # "5 foot 10"
-    converted = []
+def _measure(
+    unit: str, text: str, found: Sequence[Mention], own: Mention, number: Mention
+) -> Mention:
+    """The number in this unit, if it was said with another one of weight or length."""
+    at = found.index(own)
+    for first, second in pairwise(found[max(0, at - 1) : at + 2]):
+        if end := _end_of_parts(_KINDS[unit], text, first, second):
+            return _as_words(text, first.start, end)
+    said = _SAID.after(text, number.end) or _SAID.regex.search(text, number.start, number.end)
+    other = _unit(said)
+    if not (said and other) or other == unit or _KINDS[other] != _KINDS[unit]:
+        return number
+    end = max(number.end, said.end())
+    if not all(_NUMBER.fullmatch(value) for value, _ in number.readings):
+        return _as_words(text, number.start, end)
+    readings = []
     for value, weight in number.readings:
-        converted.append((_in_unit(Decimal(value) * _SIZES[other], unit), weight))
-    return whole._replace(readings=weighed(converted))
+        readings.append((_in_unit(Decimal(value) * _SIZES[other], unit), weight))
+    return number._replace(end=end, readings=weighed(readings))
+
+
+def _end_of_parts(kind: str, text: str, first: Mention, second: Mention) -> int | None:
+    """Where a measure of this kind ends that has these two numbers: "7 pounds 4 ounces"."""
+    link = _BETWEEN_PARTS.regex.fullmatch(text, first.end, second.start)
+    large, last = _unit(_SAID.after(text, first.end)), _SAID.after(text, second.end)
+    if not (link and large) or _KINDS[large] != kind:
+        return None
+    if not last:
+        return second.end if link["space"] and large in _WITH_BARE_REST else None
+    return last.end() if _BY_WORD[last["unit"]] == _NEXT_SMALLER.get(large) else None
+
+
+def _unit(said: re.Match[str] | None) -> str | None:
+    return _BY_WORD[said["unit"]] if said else None
+
+
+def _as_words(text: str, start: int, end: int) -> Mention:
+    return Mention(start, end, sure(folded(text[start:end])))
 
 
 def _in_unit(worth: Decimal, unit: str) -> str:
-    return plain(round(worth / _SIZES[unit], 2))
+    """To two decimals, or to two digits if it is small: 4 grams are not 0 kg."""
+    exact = worth / _SIZES[unit]
+    return plain(round(exact, max(2, 1 - exact.adjusted())))

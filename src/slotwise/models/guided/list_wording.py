@@ -1,57 +1,59 @@
 """What a user's wording rules out for a `many` slot, whatever the network's chances."""
 
 import re
+from collections.abc import Iterable
 
 from slotwise.models.guided.wording import Reply, plain, replies
 from slotwise.values.mentions import Mentions
-from slotwise.values.text import FUNCTION_WORDS
 
 UNLIKELY = 0.3  # the most chance that is left to a move which the wording rules out
-_TAKES_UNNAMED = re.compile(
-    r"\b(?:all|both|every\w*|each|lot|rest|others?|those|these|them|first|second|third|last"
-    r"|except|but|apart|no|not|without|skip)\b|n't\b"
+# Each rule lists the wording that it knows. Any other may name an item, or ask to remove it.
+_NAMES_NOTHING = frozenset(
+    """a an the and plus also too as well just only some of with for me us i we d ll ve s it is
+    there have got take like want need would will do get go can could let please thanks thank you
+    yes yeah ok okay oh um uh hmm so then definitely""".split()
 )
-_ADDS = re.compile(r"\b(?:extra|more|also|add|double|as well|too\W*$|too[.,!?])")
+_MORE_OF = re.compile(
+    r"(?:^|[.?!,]|\band)\W*(?:(?:oh|also|plus|please|i'd like|i want|can i (?:get|have)) )*"
+    r"(?:extra|more|double|add)(?: (?:some|extra|more))? \Z"
+)
+_CLAUSE_END = re.compile(r"(?: (?:too|as well|please))*(?:[.?!,]| and\b|\s*\Z)")
+_READS_BACK = re.compile(r"\b(?:so|that(?:'s| is)|i(?: have|'ve got)|confirm|right|correct)\b")
 _MAY_REMOVE = re.compile(
-    r"\b(?:no|not|never|without|instead|rather|swap|switch|change|replace|make|remove|drop|skip"
-    r"|cancel|forget|scrap|scratch|lose|hold|off|out|only|just|but|actually|dont|cant"
-    r"|cannot|unavailable|unfortunately|afraid)\b|n't\b"
+    r"\b(?:no|not|never|without|instead|rather|only|just|but|actually|off|out|away|rid|minus|hold"
+    r"|skip|dont|cant|cannot|unavailable|unfortunately|afraid|place)\b|n't\b"
+    r"|\b(?:swap|switch|chang|replac|mak|remov|delet|drop|ditch|clear|cancel|forget|scra[pt]|los)"
 )
 
 
-def passes_over(user: str, choice: str) -> bool:
-    """Whether a user who takes some options of a menu by name has no word for this one."""
-    said = plain(user)
-    if _TAKES_UNNAMED.search(said):
-        return False
-    parts = re.findall(r"[^\W_]+", plain(choice))
-    for word in re.findall(r"[^\W_]{3,}", said):
-        if word not in FUNCTION_WORDS and any(part.startswith(word[:5]) for part in parts):
-            return False  # "the mic"
-    return True
+def names_only(user: str, choices: Iterable[str]) -> bool:
+    """Whether the message has no word that could stand for another choice, as "a coke" might."""
+    named = {word.removesuffix("s") for choice in choices for word in _words(choice)}
+    return all(word in _NAMES_NOTHING or word.removesuffix("s") in named for word in _words(user))
 
 
 def keeps(system: str, user: str, item: str) -> bool:
     """Whether the turn speaks of a held item only to go on having it."""
-    return _asks_again(user, item) or _agrees_to(system, user, item)
+    name = item.replace("_", " ")
+    return _asks_again(plain(user), name) or _agrees_to(plain(system), plain(user), name)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", plain(text))
 
 
 def _agrees_to(system: str, user: str, item: str) -> bool:
-    """A short yes, to a message that names the item and nothing against it."""
-    said = plain(user)
-    if len(said.split()) > 3 or not replies(said)[Reply.affirms]:
+    """A short yes, to a read-back that names the item and nothing against it."""
+    if len(user.split()) > 3 or not replies(user)[Reply.affirms]:
         return False
-    is_named = Mentions(system).of(item.replace("_", " "))
-    return bool(is_named) and not _MAY_REMOVE.search(f"{plain(system)} {said}")
+    is_read_back = _READS_BACK.search(system) and Mentions(system).of(item)
+    return bool(is_read_back) and not _MAY_REMOVE.search(f"{system} {user}")
 
 
 def _asks_again(user: str, item: str) -> bool:
-    """As in "extra ham too"."""
-    said = plain(user)
-    if not _ADDS.search(said):
-        return False
-    for start, end in Mentions(user).of(item.replace("_", " ")):
-        sentence = re.split(r"[.?!]", said[:start])[-1] + re.split(r"[.?!]", said[end:])[0]
-        if _ADDS.search(sentence) and not _MAY_REMOVE.search(sentence):
-            return True
+    """As in "and extra ham too", where the item is last named."""
+    for start, end in Mentions(user).of(item)[-1:]:
+        is_asked = _MORE_OF.search(user[:start]) and _CLAUSE_END.match(user, end)
+        sentence = re.split(r"[.?!]", user[:start])[-1] + re.split(r"[.?!]", user[end:])[0]
+        return bool(is_asked) and not _MAY_REMOVE.search(sentence)
     return False

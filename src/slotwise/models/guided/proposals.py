@@ -13,7 +13,7 @@ from slotwise.models.belief import NEGLIGIBLE, Guess
 from slotwise.models.guided.arrays import ANY, CLEAR, KEEP, YES, Columns, Moves
 from slotwise.models.guided.features import ASSISTANT, USER, Features
 from slotwise.models.guided.items import BARELY, SLIGHT
-from slotwise.models.guided.list_wording import UNLIKELY, keeps, passes_over
+from slotwise.models.guided.list_wording import UNLIKELY, keeps, names_only
 from slotwise.models.guided.outline import Outline
 from slotwise.models.guided.settings import MAX_SPAN
 from slotwise.models.quoting import Quoting
@@ -25,7 +25,9 @@ Floats = NDArray[np.float32]
 
 LEAST = NEGLIGIBLE / 2  # of one move; several may add up to one value
 MOST_MOVES = 40  # of one slot at one window
-_ANY_BEFORE = Grammar(r"\b(?:any[a-z]*|whenever)(?:~[a-z]+){1,4}~[$£€]?\Z")  # "any time after"
+_ANY = r"\b(?:any[a-z]*(?:~[a-z]+)?|whenever)(?:,?~(?:but|just))?(?:~not?)?"
+_ANY_TIME = Grammar(rf"{_ANY}~(?:after|before|from|by|(?:later|earlier)~than)~(?:the~)?\Z")
+_ANY_AMOUNT = Grammar(rf"{_ANY}~(?:under|over|below|above|up~to|(?:less|more)~than)~[$£€]?\Z")
 _NO_PREFERENCE = frozenset(
     "any either nopreference no_preference no-preference dont_care doesnt_matter".split()
 )
@@ -89,7 +91,8 @@ class Proposer:
         if not offer or offer.age > 1 or marker not in offer.markers:
             return False
         named = [each for each in offer.markers if self.features.spelt[each][0] == USER]
-        return bool(named) and marker not in named and passes_over(self._user, str(item.value))
+        choices = [value for value, own in self.outline.slots[j].choices.items() if own in named]
+        return bool(named) and marker not in named and names_only(self._user, choices)
 
     @property
     def _user(self) -> str:
@@ -132,8 +135,9 @@ class Proposer:
             if spelling_key(choice) in _NO_PREFERENCE:
                 return [Guess(choice, chance, Evidence(turn))]
         message = self.windows[-1].text.source(USER, turn)
+        leading = _ANY_TIME if slot.kind in ("time", "date") else _ANY_AMOUNT
         for start, end, *_ in slot.type.find(message.text) if slot.type.has_grammar else ():
-            if _ANY_BEFORE.before(folded(message.text), start):
+            if leading.before(folded(message.text), start):
                 phrase = self.quoting.quoted(slot.name, message, start, end, chance)
                 if phrase.qualifier in ("before", "after") and phrase.readings:
                     return phrase.guesses()

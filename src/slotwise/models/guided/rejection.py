@@ -7,7 +7,7 @@ from datetime import date
 from slotwise.models.belief import Belief, Guess, updated
 from slotwise.models.guided.items import Items
 from slotwise.models.guided.outline import Outline, SlotOutline
-from slotwise.models.guided.wording import last_question, plain
+from slotwise.models.guided.wording import Reply, last_question, plain, replies
 from slotwise.models.windows import Source
 from slotwise.values.mentions import Mentions
 
@@ -21,7 +21,12 @@ _ONLY_NO = re.compile(
     r"\W*(?:(?:uh|um|er|sorry)\W+)?(?:(?:no|nope|nah|not quite|it isn't|it's not)\b\W*){1,3}"
     r"(?:sorry\W*)?"
 )
-_ASKS_IF_RIGHT = re.compile(r"\b(?:right|correct|all good|all ok(?:ay)?)\W*$")
+_RIGHT = r"(?:all )?(?:right|correct|good|ok(?:ay)?)\W*$"
+_ASKS_IF_RIGHT = re.compile(
+    rf"\b(?:is (?:that|this|it|everything)|(?:get|got|have) (?:that|this|it|everything)"
+    rf"|sounds?|looks?) {_RIGHT}|(?:^|[,-])\W*{_RIGHT}"
+)
+_NEGATIVE = re.compile(r"\b(?:no|not|nothing|never|without)\b|n't\b")  # "no" agrees with these
 _CONFIRMS = re.compile(r"confirm|agree|accept|approv|correct|read.?back|go.?ahead", re.IGNORECASE)
 
 
@@ -45,7 +50,8 @@ def is_bare_no(message: Source) -> bool:
     if not _ONLY_NO.fullmatch(plain(message.text)):
         return False
     asked = plain(message.answers)
-    return any(_ASKS_IF_RIGHT.search(asked, *span) for span in last_question(asked))
+    question = "".join(asked[start:end] for start, end in last_question(asked))
+    return bool(_ASKS_IF_RIGHT.search(question)) and not _NEGATIVE.search(question)
 
 
 def doubted(
@@ -68,10 +74,10 @@ def lists_after_read_back(
     today: date | None,
     is_rejected: bool,
 ) -> dict[int, Items]:
-    """A rejected list is in doubt as a whole, until it changes or a later read-back passes."""
+    """A rejected list is in doubt as a whole, until it changes or the user agrees to it."""
     read_back, after = Mentions(message.answers), dict(lists)
     for j, items in lists.items():
-        if is_rejected or items.doubt:
+        if is_rejected or (items.doubt and replies(plain(message.text))[Reply.affirms]):
             slot = outline.slots[j]
             if any(_is_among(slot, item, read_back, today) for item in items.held):
                 after[j] = items._replace(doubt=DOUBT if is_rejected else 0.0)
