@@ -1,8 +1,8 @@
 """The MultiWOZ model's training data: python model/prepare.py TRAIN TEACHER OUT [--last-stage]
 
 TRAIN is MultiWOZ's training set, and TEACHER a model that has learnt from it. OUT gets the same
-dialogues with repaired labels, followed by the everyday conversations. With --last-stage, which
-the bundled model has not had, it takes a sample of both, and the awkward conversations.
+dialogues with repaired labels, followed by the everyday conversations. With --last-stage it takes a
+sample of both, and the awkward conversations.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from slotwise.tracking.tracker import follow
 
 EVERYDAY = Path(__file__).with_name("everyday.jsonl")
 AWKWARD = EVERYDAY.with_name("awkward.jsonl")
-LAST_MULTIWOZ, LAST_EVERYDAY = 1400, 2500  # dialogues
+LAST_MULTIWOZ, LAST_EVERYDAY = 3600, 5000  # dialogues
 REPEATS = 2  # they are short; so they take about half of the training time
 
 

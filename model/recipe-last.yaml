@@ -1,7 +1,7 @@
-# A further stage for the MultiWOZ model, on the data that prepare.py writes with --last-stage.
+# The last stage of the MultiWOZ model, on the data that prepare.py writes with --last-stage.
 epochs: 1
-batch_size: 16
-encoder_rate: 7.0e-5
+batch_size: 32
+encoder_rate: 6.0e-5
 head_rate: 3.0e-4
 warmup: 0.08
 min_value_count: 30  # keeps the everyday conversations' invented names out of the known values
