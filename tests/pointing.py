@@ -17,7 +17,8 @@ def tracked(bundled, turns, slots):
         source = Source(text, "user", turn, "".join(asked))
         proposals = {}
         for name, words in pointed.items():
-            start = text.index(words)
-            proposals[name] = quoting.quoted(name, source, start, start + len(words), 1).guesses()
+            said = source if words in text else Source(source.answers, "assistant", turn)
+            start = said.text.index(words)
+            proposals[name] = quoting.quoted(name, said, start, start + len(words), 1).guesses()
         beliefs = revised(quoting, proposals, source, {})
     return answers(slots, beliefs)

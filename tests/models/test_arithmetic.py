@@ -19,6 +19,8 @@ SLOTS = {
         ("2 adults and 3 kids", "2", "5"),
         ("Twenty two adults, a child and one baby", "one", "24"),
         ("me and five colleagues", "five", "6"),
+        ("I'll be dining with two of my colleagues", "two", "3"),
+        ("a table with two of my friends' names on it", "two", "2"),
         ("4 of us, myself and 3 friends", "4", "4"),
         ("4 of us, with 2 kids and a baby", "4", "4"),
         ("a hundred and five adults and two kids", "a hundred and five", "105"),

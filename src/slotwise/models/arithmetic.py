@@ -22,10 +22,12 @@ _ANYONE = (
 )
 _PART = rf"({_COUNT}) (?:{_GROUP})\b"
 _PARTY = re.compile(rf"{_PART}(?:(?:,|,? and|,? plus| with| [+&]) {_PART}){{1,4}}", re.I)
-_OTHERS = rf"({_COUNT}) (?:other people|others|friends?|colleagues?|co-?workers?|mates?)"
-_WITH_ME = re.compile(
-    rf"\b(?:me|myself),? (?:and|plus|\+) {_OTHERS}\b|{_OTHERS} and (?:me|myself)\b", re.I
+_OTHERS = rf"({_COUNT}) (?:of my )?(?:other people|others|friends?|colleagues?|co-?workers?|mates?)"
+_ME_AND = (
+    r"(?:me|myself),? (?:and|plus|\+)"
+    r"|i(?:['’]?m| am|(?:['’]d|['’]ll| will| would) be) (?:com|go|travell?|din|stay)ing with"
 )
+_WITH_ME = re.compile(rf"\b(?:{_ME_AND}) {_OTHERS}\b|{_OTHERS} and (?:me|myself)\b", re.I)
 _BESIDES_ME = (
     r"additional|extra|other|plus|besides|bring(?:ing)?|accompanying|excluding"
     r"|not (?:counting|including)"

@@ -56,6 +56,10 @@ class Grounder:
                 beliefs[j] = (best._replace(evidence=evidence), *new[1:])
         return tuple(beliefs)
 
+    def is_named(self, name: str, text: str) -> bool:
+        """Whether the text has a word that tells this slot from the others."""
+        return any(self._singles_out(stem, name) for stem in _stems(text))
+
     def _clause(self, name: str, guess: Guess, message: Source) -> Span | None:
         """The clause that speaks of the slot, or else the one that answers the assistant."""
         if not (self._ontology.types[name].choices or guess.value == DONTCARE):

@@ -8,6 +8,8 @@ from slotwise.models.belief import Belief, Guess, updated, value_key
 from slotwise.models.corrections import Corrections, Overruled, is_stale, redirected
 from slotwise.models.people import share_names
 from slotwise.models.quoting import UNREAD, Quoting
+from slotwise.models.refusals import heed_refusals
+from slotwise.models.replacements import replace_named
 from slotwise.models.windows import Source
 from slotwise.values.mentions import Mentions, Span
 from slotwise.values.readings import Context
@@ -74,6 +76,8 @@ def settled(quoting: Quoting, beliefs: list[Belief], message: Source) -> tuple[B
         _keep_names_whole(quoting, beliefs, message)
     _start_ranges(quoting, beliefs, message)
     _amend(quoting, beliefs, message)
+    replace_named(quoting, beliefs, message)
+    heed_refusals(quoting, beliefs, message)
     share_names(quoting, beliefs, message)
     work_out(quoting, beliefs, message)
     return quoting.quoter.grounder.grounded(quoting.beliefs, beliefs, message)
