@@ -96,6 +96,17 @@ STAGES = [
         intents=0.8,
         listed=0.15,
     ),
+    Mix(
+        new=EVERY_FILE,
+        sgd=1300,
+        multiwoz=50,
+        everyday=150,
+        public=(120, 120, 100, 150, 80, 50),
+        again=0.21,
+        awkward=300,
+        intents=1.0,
+        listed=0.15,
+    ),
 ]
 
 
