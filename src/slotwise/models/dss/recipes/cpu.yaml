@@ -4,11 +4,9 @@ epochs: 10
 batch_size: 8
 encoder_rate: 1.5e-4
 head_rate: 7.0e-4
-warmup: 0.04
-word_dropout: 0.03
-short_state: true
-shared_encoder: true
-preliminary_threshold: -0.8
-tune_thresholds: true
+preliminary_encoder_rate: 1.5e-4
+preliminary_head_rate: 1.0e-3
+preliminary_share: 0.6
+word_dropout: 0.05
 dev_checks: 2
 dev_turns: 1000
