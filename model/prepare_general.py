@@ -1,7 +1,8 @@
 """The general model's data for one stage: python model/prepare_general.py DATA STAGE OUT
 
-DATA is the folder of corpora that docs/results.md describes. OUT gets `train/` and `dev/`, each
-with `schemas.json` and `dialogues.jsonl.gz`. No business is on both sides, in any stage.
+DATA is the folder of corpora that docs/results.md describes. OUT gets `train/`, `dev/` and
+`calibration/`, each with `schemas.json` and `dialogues.jsonl.gz`. The last is dev with people's
+text added. No business of theirs is in `train/`, in any stage.
 """
 
 import json
@@ -9,12 +10,13 @@ import sys
 import zlib
 from collections.abc import Iterator
 from datetime import date
+from itertools import chain
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 import yaml
-from public import Task, multiwoz_tasks, read_lines, ready_made, sgd_tasks
+from public import Task, multiwoz_tasks, read_lines, ready_made, sgd_tasks, unseen_sgd_tasks
 from written import Business, read_businesses
 
 import slotwise
@@ -22,6 +24,7 @@ from slotwise.values.readings import Context
 
 HERE = Path(__file__).parent
 HELD_OUT = 40  # one written business in so many
+PEOPLE = 200  # dialogues to calibrate on, beside the written ones, which are harder than most
 
 
 class Mix(NamedTuple):
@@ -191,3 +194,5 @@ if __name__ == "__main__":
     corpora, stage, out = Path(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3])
     write(training_tasks(corpora, stage), out / "train")
     write(dev_tasks(stage), out / "dev")
+    people = unseen_sgd_tasks(corpora, PEOPLE, Random(0))
+    write(chain(dev_tasks(stage), people), out / "calibration")

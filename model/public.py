@@ -211,6 +211,21 @@ def sgd_tasks(
         yield Task({"slots": slots}, [renamed(messages, names)])
 
 
+def unseen_sgd_tasks(data: Path, count: int, random: Random) -> Iterator[Task]:
+    """Dialogues of SGD's dev split whose services are all new, and are not about flights."""
+    archive = data / "sgd.tar.xz"
+    services, dialogues = read_sgd(archive, "dev")
+    new = {name for name in services if not name.startswith("Flights")}
+    new -= read_sgd(archive, "train")[0].keys()
+    for dialogue in random.sample([d for d in dialogues if new.issuperset(d["services"])], count):
+        slots = {
+            f"{service}-{name}": slot
+            for service in dialogue["services"]
+            for name, slot in sgd_slots(services[service]).items()
+        }
+        yield Task({"slots": slots}, [renamed(sgd_messages(dialogue), {n: n for n in slots})])
+
+
 def _reworded(
     service: dict[str, Any],
     paraphrases: list[Any],
