@@ -38,12 +38,13 @@ class GuidedSettings(Settings):
         suited = super().suited_to(situation)
         if situation.turns >= 10_000:
             return suited
+        is_tiny = situation.turns < 500  # so few steps need to be larger ones
         return suited | {
-            "epochs": max(6, min(15, 4000 // situation.turns)),
+            "epochs": max(6, min(24, 6000 // situation.turns)),
             "batch_size": 8,
             "dev_checks": 1,
-            "encoder_rate": situation.encoder_rate / 2,
-            "head_rate": 2e-4,
+            "encoder_rate": situation.encoder_rate * (0.8 if is_tiny else 0.5),
+            "head_rate": 3e-4 if is_tiny else 2e-4,
             "keep_start": round(max(0.1, min(0.3, 40 / (situation.turns + 80))), 2),
             "swap_values": 0.6,
         }
