@@ -83,6 +83,7 @@ export class StatePanel {
   }
 
   #draw() {
+    const focused = document.activeElement; // an editor loses the focus as it moves to its new row
     const isOpen = (name) => this.#editors.has(name);
     const names = Object.keys(this.#schema.slots).filter((name) => !this.#only || this.#only.includes(name) || isOpen(name));
     const { slots, missing = [] } = this.#answer;
@@ -97,6 +98,7 @@ export class StatePanel {
       list(folded),
     );
     redraw(this.#root, shown.length > 0 && list(shown), folded.length > 0 && fold);
+    if (this.#root.contains(focused)) focused.focus({ preventScroll: true });
   }
 
   #row(name) {
