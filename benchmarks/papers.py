@@ -1,4 +1,4 @@
-"""DSS-DST and LUNA: python benchmarks/papers.py woz|ablations|multiwoz|recipes [dss] [luna]
+"""DSS-DST and LUNA: python benchmarks/papers.py woz|ablations|multiwoz|lean|recipes [dss] [luna]
 
 Finished runs are kept under runs/, so a second call goes on where the first stopped.
 """
@@ -60,10 +60,18 @@ def ablations(arch):
         on_woz(arch, 3, settings, "--set=dev_checks=1", "--set=dev_turns=40")  # no time to choose
 
 
-def on_multiwoz(arch):
-    options = ["--dev", MULTIWOZ / "dev.jsonl.gz", "--arch", arch, "--recipe", "cpu", EVERY_VALUE]
-    options += ["--schema", ROOT / "examples/multiwoz-schema.yaml", "--max-minutes", 60]
-    on_test(train(f"multiwoz-{arch}", MULTIWOZ / "train.jsonl.gz", *options))
+def on_multiwoz(name, arch, *more):
+    options = ["--dev", MULTIWOZ / "dev.jsonl.gz", "--arch", arch, EVERY_VALUE, *more]
+    options += ["--schema", ROOT / "examples/multiwoz-schema.yaml"]
+    on_test(train(f"{name}-{arch}", MULTIWOZ / "train.jsonl.gz", *options))
+
+
+def an_hour(arch):
+    on_multiwoz("multiwoz", arch, "--recipe", "cpu", "--max-minutes", 60)
+
+
+def lean(arch):
+    on_multiwoz("lean", arch, "--recipe", "lean", "--epochs", 1, "--set=dev_checks=4")
 
 
 def recipes(arch):
@@ -78,7 +86,13 @@ def recipes(arch):
 
 
 if __name__ == "__main__":
-    tasks = {"woz": woz, "ablations": ablations, "multiwoz": on_multiwoz, "recipes": recipes}
+    tasks = {
+        "woz": woz,
+        "ablations": ablations,
+        "multiwoz": an_hour,
+        "lean": lean,
+        "recipes": recipes,
+    }
     if len(sys.argv) < 2 or sys.argv[1] not in tasks:
         sys.exit(__doc__)
     announce()
