@@ -26,7 +26,9 @@ pytestmark = pytest.mark.parametrize("paper", DEPARTURES)
 def toy_lean_recipe(paper, make_encoder, monkeypatch, tmp_path):
     """Makes `lean` name the toy encoder, and changes nothing else in it."""
     recipe = read_yaml(Architecture(paper).recipes["lean"]) | {"encoder": make_encoder()}
-    monkeypatch.setattr(Architecture, "recipes", {"lean": save_json(tmp_path / "lean.json", recipe)})
+    monkeypatch.setattr(
+        Architecture, "recipes", {"lean": save_json(tmp_path / "lean.json", recipe)}
+    )
 
 
 @pytest.fixture
