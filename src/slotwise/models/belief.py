@@ -10,6 +10,7 @@ from slotwise.values.readings import Qualifier
 from slotwise.values.text import spelling_key
 
 KEPT = 6  # values
+BARELY = 0.51  # the chance of a value or an item that is only just held
 NEGLIGIBLE = 0.01
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from slotwise.models.belief import Belief, Guess, updated, value_key
+from slotwise.models.belief import BARELY, Belief, Guess, updated, value_key
 from slotwise.models.quoting import Quoting
 from slotwise.models.windows import Source
 from slotwise.values.names import spells
@@ -109,5 +109,5 @@ def _speaks_of_one_part(message: Source) -> bool:
 
 def _cut(quoting: Quoting, beliefs: list[Belief], j: int, whole: Guess, part: str) -> None:
     """Slot j takes a part of a name, with the whole name as its evidence."""
-    guess = Guess(part, max(0.51, min(DIVIDED, whole.chance)), whole.evidence)
+    guess = Guess(part, max(BARELY, min(DIVIDED, whole.chance)), whole.evidence)
     beliefs[j] = updated(quoting.beliefs[j], [guess], quoting.turn)

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from slotwise.core.beliefs import Evidence, Item, SlotBelief
 from slotwise.core.labels import MAX_ITEMS
-from slotwise.models.belief import KEPT, NEGLIGIBLE, Guess, value_key
+from slotwise.models.belief import BARELY, KEPT, NEGLIGIBLE, Guess, value_key
 from slotwise.values.text import DONTCARE
 
-BARELY = 0.51  # the chance of an item that is only just held
 SLIGHT = 0.2  # a lower chance of removal is no sign that the user spoke of the item
 
 

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slotwise.core.beliefs import Evidence
-from slotwise.models.belief import NEGLIGIBLE, Guess
+from slotwise.models.belief import BARELY, NEGLIGIBLE, Guess
 from slotwise.models.guided.arrays import ANY, CLEAR, KEEP, YES, Columns, Moves
 from slotwise.models.guided.features import ASSISTANT, USER, Features
-from slotwise.models.guided.items import BARELY, SLIGHT
+from slotwise.models.guided.items import SLIGHT
 from slotwise.models.guided.list_wording import UNLIKELY, keeps, names_only
 from slotwise.models.guided.outline import Outline
 from slotwise.models.guided.settings import MAX_SPAN

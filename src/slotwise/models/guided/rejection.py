@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from slotwise.models.belief import Belief, Guess, updated
+from slotwise.models.belief import BARELY, Belief, Guess, updated
 from slotwise.models.guided.items import Items
 from slotwise.models.guided.outline import Outline, SlotOutline
 from slotwise.models.guided.wording import Reply, last_question, plain, replies
@@ -62,7 +62,7 @@ def doubted(
     for j, slot in enumerate(outline.slots):
         answer = beliefs[j][0]
         if not slot.per_turn and _is_among(slot, answer, read_back, today):
-            lost = min(DOUBT, max(0.0, 1 - 0.51 / answer.chance))
+            lost = min(DOUBT, max(0.0, 1 - BARELY / answer.chance))
             after[j] = updated(beliefs[j], [Guess(None, lost, answer.evidence)], message.turn)
     return tuple(after)
 
